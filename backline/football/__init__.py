@@ -1,0 +1,1 @@
+"""The frozen types and vocabulary that every other part shares."""

@@ -1,0 +1,23 @@
+"""Finding in the ball's track the moment at which a restart was taken."""
+
+import numpy as np
+
+from backline.football.arrays import runs
+from backline.football.match import BALL, HZ, Match
+
+_STILL_MPS = 2.5
+_STRUCK_MPS = 5.0
+_SPAN = HZ // 2
+
+
+def last_kick(match: Match, start: int, stop: int) -> int | None:
+    """The last frame in [start, stop) at which a ball that lay still for a second is struck."""
+    xy_m = match.xy_m[start : stop + _SPAN, BALL]
+    seen = match.present[start : stop + _SPAN, BALL]
+    speed = np.linalg.norm(xy_m[_SPAN:] - xy_m[:-_SPAN], axis=1) * HZ / _SPAN
+    speed[~(seen[_SPAN:] & seen[:-_SPAN])] = np.nan
+    for first, end in runs(speed < _STILL_MPS)[::-1]:
+        if end - first >= HZ and (speed[end : end + HZ] > _STRUCK_MPS).any():
+            # The speed looks half a second ahead, so it rises that much before the kick.
+            return int(min(start + end + _SPAN - 1, stop))
+    return None
