@@ -1,0 +1,1 @@
+"""Pure football: possessions, episodes, facts and distances."""
