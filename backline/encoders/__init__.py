@@ -1,0 +1,1 @@
+"""Graphs, layers, models, their training and their weights."""

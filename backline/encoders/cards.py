@@ -1,0 +1,30 @@
+"""What is known about a set of weights, readable without importing torch."""
+
+import json
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from safetensors import safe_open
+
+SHIPPED = Path(__file__).parent / "weights"
+
+
+@dataclass(frozen=True, slots=True)
+class ModelCard:
+    id: str  # derived from the weights: everything computed with them records it
+    task: str
+    seen: tuple[str, ...]  # MatchInfo.key of each match that trained or selected them
+    command: str  # what made them
+
+    def to_metadata(self) -> dict[str, str]:
+        return {"card": json.dumps(asdict(self))}
+
+
+def shipped_weights(task: str) -> Path:
+    return SHIPPED / f"{task}.safetensors"
+
+
+def read_card(path: Path) -> ModelCard:
+    with safe_open(path, framework="numpy") as weights:
+        fields = json.loads(weights.metadata()["card"])
+    return ModelCard(**fields | {"seen": tuple(fields["seen"])})

@@ -1,0 +1,91 @@
+"""The fused graph-signature dual encoder.
+
+The attack tower sees attackers and ball, and says two things: where the attack lies among
+attacks, and what defence it expects. The defence tower sees defenders alone, and says where they
+lie among defences. Distances in both spaces are in units of UNIT_M.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor, nn
+
+from backline.encoders.tower import Tower
+from backline.encoders.views import ATTACK_NODES, DEFENCE_NODES, view
+from backline.football.match import BALL
+from backline.football.window import ATTACKERS, DEFENDERS, Windows
+from backline.tactics.signature import ATTACK_VIEW, DEFENDERS_ONLY, columns, signature
+
+UNIT_M = 10.0
+_ATTACK_SPACE = 79
+_DEFENCE_SPACE = 48
+DEFENCE_WEIGHT = 0.5
+_CHUNK = 256
+
+Vectors = NDArray[np.float32]
+
+
+class AttackCodes(NamedTuple):
+    as_query: Tensor
+    as_stored: Tensor  # the same, plus how far a sparse view is from every query
+    expected_defence: Tensor
+
+
+class DualEncoder(nn.Module):
+    def __init__(self) -> None:
+        super().__init__()
+        self.attack = Tower(len(columns(ATTACK_VIEW)), _ATTACK_SPACE + 1 + _DEFENCE_SPACE)
+        self.defence = Tower(len(columns(DEFENDERS_ONLY)), _DEFENCE_SPACE)
+
+    @property
+    def device(self) -> torch.device:
+        return next(self.parameters()).device
+
+    def attack_codes(self, windows: Windows) -> AttackCodes:
+        seen = windows.without(DEFENDERS)
+        output = self.attack(view(seen, ATTACK_NODES, signature(seen, ATTACK_VIEW), self.device))
+        stored, expected = output.split([_ATTACK_SPACE + 1, _DEFENCE_SPACE], dim=-1)
+        return AttackCodes(nn.functional.pad(stored[:, :-1], (0, 1)), stored, expected)
+
+    def defence_codes(self, windows: Windows) -> Tensor:
+        seen = windows.without(ATTACKERS, BALL)
+        facts = signature(seen, DEFENDERS_ONLY)
+        codes: Tensor = self.defence(view(seen, DEFENCE_NODES, facts, self.device))
+        return codes
+
+    def query_vectors(self, windows: Windows) -> Vectors:
+        """[windows, 128], from attackers and ball. Nearer in L2 to an index vector is better."""
+
+        def encode(chunk: Windows) -> Tensor:
+            codes = self.attack_codes(chunk)
+            return torch.cat([codes.as_query, DEFENCE_WEIGHT * codes.expected_defence], dim=-1)
+
+        return in_chunks(encode, windows, _ATTACK_SPACE + 1 + _DEFENCE_SPACE)
+
+    def index_vectors(self, windows: Windows) -> Vectors:
+        """[windows, 128], from the stored attack and the defence that met it."""
+
+        def encode(chunk: Windows) -> Tensor:
+            defence = DEFENCE_WEIGHT * self.defence_codes(chunk)
+            return torch.cat([self.attack_codes(chunk).as_stored, defence], dim=-1)
+
+        return in_chunks(encode, windows, _ATTACK_SPACE + 1 + _DEFENCE_SPACE)
+
+    def response_vectors(self, windows: Windows) -> tuple[Vectors, Vectors]:
+        """The defence that each attack expects, and each defence seen without attackers or ball."""
+        return (
+            in_chunks(lambda part: self.attack_codes(part)[-1], windows, _DEFENCE_SPACE),
+            in_chunks(self.defence_codes, windows, _DEFENCE_SPACE),
+        )
+
+
+def in_chunks(encode: Callable[[Windows], Tensor], windows: Windows, size: int) -> Vectors:
+    """Encode batches small enough to stay in the processor's cache."""
+    vectors = np.empty((len(windows), size), np.float32)
+    with torch.inference_mode():
+        for start in range(0, len(windows), _CHUNK):
+            vectors[start : start + _CHUNK] = encode(windows[start : start + _CHUNK]).cpu().numpy()
+    return vectors

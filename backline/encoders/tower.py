@@ -1,0 +1,39 @@
+"""A tower: a graph encoder for each second, a GRU over time, joined with the signature."""
+
+import torch
+from torch import Tensor, nn
+
+from backline.encoders.graph_encoder import GraphEncoder
+from backline.encoders.views import NODE_FEATURES, View
+from backline.football.window import SEARCH_TIMES_S
+
+_STEPS = len(SEARCH_TIMES_S)
+_SECONDS = _STEPS // 2
+_WIDTH = 64
+_MEMORY = 96
+_FUSED = 320
+
+
+class Tower(nn.Module):
+    """With `facts` at 0 it is a plain graph-GRU, which reads neither signature nor ball path."""
+
+    def __init__(self, facts: int, outputs: int, relations: int = 2) -> None:
+        super().__init__()
+        self.fused = facts > 0
+        self.graph = GraphEncoder(NODE_FEATURES, relations, _WIDTH, layers=2)
+        self.time = nn.GRU(2 * _WIDTH, _MEMORY, batch_first=True)
+        beside = facts + 3 * _STEPS if self.fused else 0
+        joined = _SECONDS * _MEMORY + beside
+        self.head = nn.Sequential(nn.Linear(joined, _FUSED), nn.GELU(), nn.Linear(_FUSED, outputs))
+        self.shortcut = nn.Linear(beside, outputs, bias=False) if self.fused else None
+
+    def forward(self, view: View) -> Tensor:
+        frames = self.graph(view.graphs).view(len(view.signature), _SECONDS, -1)
+        # Every second's state is kept: a path is more than where it ends.
+        states = self.time(frames)[0].flatten(1)
+        if self.shortcut is None:
+            output: Tensor = self.head(states)
+        else:
+            beside = torch.cat([view.signature, view.ball_path], dim=-1)
+            output = self.head(torch.cat([states, beside], dim=-1)) + self.shortcut(beside)
+        return output.float()

@@ -1,0 +1,75 @@
+"""What a tower is shown of a window: a graph for each second, and a signature."""
+
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from backline.encoders.graphs import BALL_TEAM, Graphs, proximity_edges
+from backline.football import pitch
+from backline.football.arrays import Floats
+from backline.football.match import BALL, NODES, TEAM_SLOTS
+from backline.football.window import ATTACKERS, DEFENDERS, Windows
+
+_TEAMS = np.array([0] * TEAM_SLOTS + [1] * TEAM_SLOTS + [BALL_TEAM])
+_IS_KEEPER = np.isin(np.arange(NODES), [ATTACKERS.start, DEFENDERS.start])
+ATTACK_NODES = [*range(NODES)[ATTACKERS], BALL]
+DEFENCE_NODES = [*range(NODES)[DEFENDERS], BALL]
+ALL_NODES = list(range(NODES))
+
+# Plane waves across the pitch. Averaged over a team they describe where it stands, at three scales.
+_WAVES = np.array(
+    [
+        [2 * np.pi / length_m * np.cos(angle), 2 * np.pi / length_m * np.sin(angle)]
+        for length_m, angles in ((90, 2), (45, 4), (25, 2))
+        for angle in np.arange(angles) * np.pi / angles
+    ],
+    np.float32,
+).T
+NODE_FEATURES = 15 + 2 * _WAVES.shape[1]
+_STEP_SCALE_M = 3.0
+_MAX_STEP_M = 20.0
+_REACH_M = 20.0
+
+
+class View(NamedTuple):
+    graphs: Graphs  # windows * seconds of them, window by window
+    signature: Tensor  # [windows, facts]
+    ball_path: Tensor  # [windows, steps * 3]
+
+
+def view(windows: Windows, nodes: list[int], signature: Floats, device: torch.device) -> View:
+    """`nodes` of each window, the ball last. Every second step becomes a graph, whose nodes
+    carry their movement over the two steps before."""
+    xy_m = torch.from_numpy(windows.xy_m[:, :, nodes]).to(device)
+    present = torch.from_numpy(windows.present[:, :, nodes]).to(device)
+    team = torch.from_numpy(_TEAMS[nodes]).to(device)
+    now_m, seen = xy_m[:, 2::2].flatten(0, 1), present[:, 2::2].flatten(0, 1)
+    roles = np.stack([_IS_KEEPER, _TEAMS == BALL_TEAM, _TEAMS == 1], axis=1)[nodes]
+    features = torch.cat(
+        [
+            _place(now_m, seen),
+            _movement(xy_m, present),
+            torch.from_numpy(roles).to(now_m).expand(len(now_m), -1, -1),
+        ],
+        dim=-1,
+    )
+    ball_path = torch.cat([xy_m[:, :, -1] / _REACH_M, present[:, :, -1:]], dim=-1).flatten(1)
+    graphs = Graphs(features, now_m, seen, proximity_edges(now_m, seen, team))
+    return View(graphs, torch.from_numpy(signature).to(now_m), ball_path)
+
+
+def _place(xy_m: Tensor, present: Tensor) -> Tensor:
+    phase = xy_m @ torch.from_numpy(_WAVES).to(xy_m)
+    from_ball = (xy_m - xy_m[:, -1:]) / _REACH_M
+    reach = torch.hypot(from_ball[..., :1], from_ball[..., 1:])
+    to_ball = torch.cat([from_ball, reach, (-reach).exp()], dim=-1) * present[:, -1:, None]
+    return torch.cat([xy_m / (pitch.WIDTH_M / 2), phase.sin(), phase.cos(), to_ball], dim=-1)
+
+
+def _movement(xy_m: Tensor, present: Tensor) -> Tensor:
+    known = (present[:, 1:] & present[:, :-1])[..., None]
+    moved = xy_m.diff(dim=1).clamp(-_MAX_STEP_M, _MAX_STEP_M) * known / _STEP_SCALE_M
+    steps = torch.cat([moved, known], dim=-1)
+    return torch.cat([steps[:, 0::2], steps[:, 1::2]], dim=-1).flatten(0, 1)

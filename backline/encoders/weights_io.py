@@ -1,0 +1,31 @@
+"""Weights to and from safetensors files, and the device that they run on."""
+
+import hashlib
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TypeVar
+
+import torch
+from safetensors.torch import load_file, save
+from torch import nn
+
+from backline.encoders.cards import ModelCard
+
+Model = TypeVar("Model", bound=nn.Module)
+
+
+def best_device() -> torch.device:
+    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+
+
+def pack(model: nn.Module, task: str, seen: Iterable[str], command: str) -> tuple[ModelCard, bytes]:
+    """The model's card, and the content of a weights file that carries it."""
+    tensors = {name: value.cpu().clone() for name, value in model.state_dict().items()}
+    digest = hashlib.sha256(save(tensors)).hexdigest()[:12]
+    card = ModelCard(f"{task}-{digest}", task, tuple(sorted(seen)), command)
+    return card, save(tensors, card.to_metadata())
+
+
+def load(model: Model, path: Path) -> Model:
+    model.load_state_dict(load_file(path))
+    return model.to(best_device()).eval()
