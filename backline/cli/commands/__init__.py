@@ -1,0 +1,1 @@
+"""Commands parse, call the library and show the result. Keep their imports light."""

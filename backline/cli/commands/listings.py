@@ -1,0 +1,80 @@
+"""`matches`, `episodes`, `split` and `index`."""
+
+from typing import Any
+
+import click
+
+from backline.cli.filters import filter_options
+from backline.cli.groups import main, open_library
+from backline.cli.output import json_option, say, show_json, show_table, warn
+
+
+@main.command()
+@json_option
+def matches(as_json: bool) -> None:
+    """List the matches, with their anchors of each kind, usable or not."""
+    library = open_library()
+    found = library.matches()
+    if not found:
+        warn(f"The library {library.folder} has no matches. Run `backline add FOLDER`.")
+    if as_json:
+        show_json([match.to_json() for match in found])
+    elif found:
+        anchors = list(found[0].summary["anchors"])
+        show_table(
+            ["id", "home", "away", "split", *anchors, "dropped", "episodes"],
+            (
+                [
+                    *(m.id, m.home, m.away, m.split),
+                    *(m.summary["anchors"][anchor] for anchor in anchors),
+                    *(len(m.summary["dropped"]), m.summary["episodes"]),
+                ]
+                for m in found
+            ),
+        )
+
+
+@main.command()
+@click.option("--match", metavar="MATCH", help="Only this match.")
+@filter_options
+@json_option
+def episodes(as_json: bool, **filters: Any) -> None:
+    """List episodes.
+
+    \b
+    backline episodes --anchor goal
+    backline episodes --defending-team auckland --outcome conceded
+    """
+    found = open_library().episodes(**filters)
+    if as_json:
+        show_json([episode.to_json() for episode in found])
+        return
+    show_table(
+        ["episode", "time", "attack", "defence", "outcome", "detail"],
+        ([e.id, e.clock, e.attacking_team, e.defending_team, e.outcome, e.detail] for e in found),
+    )
+
+
+@main.command()
+@click.option("--test", metavar="MATCH", multiple=True, help="A test match; repeat for more.")
+@click.option("--val", metavar="MATCH", multiple=True, help="A validation match; repeat for more.")
+@json_option
+def split(test: tuple[str, ...], val: tuple[str, ...], as_json: bool) -> None:
+    """Assign matches to train, val and test.
+
+    By default the test matches are ones that the current weights have not seen, and matches that
+    already have a split keep it.
+    """
+    splits = open_library().split(test, val)
+    if as_json:
+        show_json(splits)
+    else:
+        show_table(["match", "split"], splits.items())
+
+
+@main.command()
+@click.option("--every-second/--anchors-only", default=None, required=True)
+def index(every_second: bool) -> None:
+    """Choose what a search can return: only anchors (the default), or any second of live play."""
+    open_library().index_every_second(every_second)
+    say("Every second of live play is indexed." if every_second else "Only anchors are indexed.")

@@ -1,0 +1,39 @@
+"""The filter options that listings and searches share."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import click
+
+from backline.retrieval.filters import CHOICES
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+_HELP = {
+    "outcome": "How the attack ended. A search defaults to no-shot: stopped without a shot.",
+    "anchor": "What the episode is anchored on.",
+    "score": "The score for the attacking team.",
+    "split": "The match's split.",
+    "zone": "Where the ball is at the anchor, seen by the attack.",
+}
+
+
+def filter_options(command: Command) -> Command:
+    """Adds a keyword argument for each field of Filters except `match`."""
+    options = [
+        *(
+            click.option(
+                f"--{name}",
+                type=click.Choice([choice.value for choice in choices], case_sensitive=False),
+                help=_HELP[name],
+            )
+            for name, choices in CHOICES.items()
+        ),
+        click.option("--attacking-team", metavar="NAME", help="Any case; a unique part will do."),
+        click.option("--defending-team", metavar="NAME", help="Likewise."),
+        click.option("--period", type=click.IntRange(1, 4)),
+        click.option("--phase", metavar="PHASE", help="The defending team's, such as low_block."),
+    ]
+    for option in reversed(options):
+        command = option(command)
+    return command

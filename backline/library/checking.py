@@ -1,0 +1,7 @@
+"""Quality and integrity."""
+
+from backline.library.searching import Searching
+
+
+class Checking(Searching):
+    pass

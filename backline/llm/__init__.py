@@ -1,0 +1,1 @@
+"""The language model: prompts, back ends, reranking and rationales."""

@@ -1,0 +1,1 @@
+"""The index, its filters and the search."""

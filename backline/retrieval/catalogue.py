@@ -1,0 +1,122 @@
+"""What the filters need to know of every indexed episode, as columns of small integers."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from backline.football.arrays import Ints, Mask
+from backline.football.episode import SET_PIECES, Anchor, Detail, Episode, Split
+from backline.football.names import resolve_team
+from backline.retrieval.filters import Filters, OutcomeFilter, Score, Zone
+
+_WORDS = (
+    "match",
+    "attacking_team",
+    "defending_team",
+    "anchor",
+    "setting",
+    "detail",
+    "score",
+    "split",
+    "phase",
+)
+_COLUMNS: dict[str, type[np.generic]] = {
+    **dict.fromkeys(_WORDS, np.int16),
+    "row": np.int64,  # in the store
+    "attack": np.int64,  # the row of the possession's first episode
+    "period": np.int8,
+    "time_s": np.float32,
+    "zones": np.int8,  # a bit for each Zone
+    "shots_known": np.bool_,
+    "anchored": np.bool_,
+}
+_ZONE_BITS = {zone: 1 << bit for bit, zone in enumerate(Zone)}
+_SAME_PLAY_S = 15.0
+
+
+@dataclass(slots=True, eq=False)
+class Catalogue:
+    columns: dict[str, np.ndarray] = field(
+        default_factory=lambda: {name: np.empty(0, kind) for name, kind in _COLUMNS.items()}
+    )
+    words: dict[str, list[str]] = field(default_factory=lambda: {name: [] for name in _WORDS})
+
+    def __len__(self) -> int:
+        return len(self.columns["row"])
+
+    def extend(self, rows: Sequence[int], episodes: Sequence[Episode], split: Split | None) -> None:
+        """Append the episodes of one match."""
+        first_rows: dict[str, int] = {}
+        entries = [
+            {name: self._code(name, word) for name, word in _words_of(episode, split).items()}
+            | {
+                "row": row,
+                "attack": first_rows.setdefault(episode.attack, row),
+                "period": episode.period,
+                "time_s": episode.time_s,
+                "zones": sum(_ZONE_BITS[zone] for zone in Zone.of(episode.facts)),
+                "shots_known": episode.shots_known,
+                "anchored": episode.anchored,
+            }
+            for row, episode in zip(rows, episodes, strict=True)
+        ]
+        for name, kind in _COLUMNS.items():
+            added = np.array([entry[name] for entry in entries], kind)
+            self.columns[name] = np.concatenate([self.columns[name], added])
+
+    def rows(self, positions: Ints) -> list[int]:
+        return [int(row) for row in self.columns["row"][positions].tolist()]
+
+    def among(self, name: str, words: Collection[str]) -> Mask:
+        found = np.zeros(len(self), np.bool_)
+        for code, word in enumerate(self.words[name]):
+            if word in words:
+                found |= self.columns[name] == code
+        return found
+
+    def allowed(self, filters: Filters, default: OutcomeFilter) -> Mask:
+        outcome = OutcomeFilter(filters.outcome or default)
+        mask = self.among("detail", [detail for detail in Detail if outcome.allows(detail)])
+        for name in ("match", "anchor", "score", "split", "phase"):
+            if (word := getattr(filters, name)) is not None:
+                mask &= self.among(name, [word])
+        for name in ("attacking_team", "defending_team"):
+            if (team := getattr(filters, name)) is not None:
+                teams = self.words["attacking_team"] + self.words["defending_team"]
+                mask &= self.among(name, resolve_team(team, teams))
+        if filters.period is not None:
+            mask &= self.columns["period"] == filters.period
+        if filters.zone is not None:
+            mask &= self.columns["zones"] & _ZONE_BITS[Zone(filters.zone)] != 0
+        return mask
+
+    def same_kind(self, query: Episode | None) -> Mask:
+        """A restart goes with restarts of its kind, and open play with open play."""
+        if query is not None and query.anchor in SET_PIECES:
+            return self.among("anchor", [query.anchor])
+        return self.among("setting", [query.setting if query else Anchor.OPEN_PLAY])
+
+    def elsewhere(self, query: Episode, own_attack: Collection[int], same_match: bool) -> Mask:
+        """Other matches; and, if asked or if there is no other, other moments of the query's."""
+        other = ~self.among("match", [query.match])
+        if other.any() and not same_match:
+            return other
+        own = np.flatnonzero(~other)
+        apart = np.abs(self.columns["time_s"][own] - query.time_s) > _SAME_PLAY_S
+        apart |= self.columns["period"][own] != query.period
+        other[own] = apart & ~np.isin(self.columns["row"][own], list(own_attack))
+        return other
+
+    def _code(self, name: str, word: str) -> int:
+        if word not in self.words[name]:
+            self.words[name].append(word)
+        return self.words[name].index(word)
+
+
+def _words_of(episode: Episode, split: Split | None) -> dict[str, str]:
+    return {name: str(getattr(episode, name)) for name in _WORDS[:6]} | {
+        "score": str(Score.of(episode.goal_difference) or ""),
+        "split": str(split or ""),
+        "phase": str(episode.facts.get("defending_phase") or ""),
+    }

@@ -1,0 +1,63 @@
+"""A `Match` as it is stored: its arrays as Parquet, a row per frame, and the rest as JSON."""
+
+import io
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from backline.football.errors import LibraryError
+from backline.football.match import (
+    NODES,
+    Event,
+    EventKind,
+    Match,
+    MatchInfo,
+    Period,
+    Player,
+    Side,
+)
+
+_PLAIN = ("present", "occupant", "ball_z_m", "in_play", "possession", "has_events")
+
+
+def frames_of(match: Match) -> bytes:
+    arrays = {name: getattr(match, name) for name in _PLAIN}
+    content = io.BytesIO()
+    pl.DataFrame({"xy_m": match.xy_m.reshape(-1, 2 * NODES), **arrays}).write_parquet(content)
+    return content.getvalue()
+
+
+def header_of(match: Match) -> dict[str, Any]:
+    return {
+        "periods": [asdict(period) for period in match.periods],
+        "players": [asdict(player) for player in match.players],
+        "events": [asdict(event) for event in match.events],
+        "warnings": list(match.warnings),
+        "quality": match.quality,
+    }
+
+
+def restore(info: MatchInfo, header: dict[str, Any], frames_file: Path) -> Match:
+    try:
+        table = pl.read_parquet(frames_file.read_bytes())
+    except (OSError, pl.exceptions.PolarsError) as error:
+        raise LibraryError(
+            f"{frames_file}, the tracking of match {info.id}, is missing or damaged. "
+            f"Run `backline remove {info.id}` and add the match again."
+        ) from error
+    arrays: dict[str, Any] = {name: np.array(table[name].to_numpy()) for name in table.columns}
+    return Match(
+        info=info,
+        periods=tuple(Period(**period) for period in header["periods"]),
+        players=tuple(Player(**p | {"side": Side(p["side"])}) for p in header["players"]),
+        events=tuple(
+            Event(**e | {"kind": EventKind(e["kind"]), "side": Side(e["side"])})
+            for e in header["events"]
+        ),
+        warnings=tuple(header["warnings"]),
+        quality=header["quality"],
+        **arrays | {"xy_m": arrays["xy_m"].reshape(-1, NODES, 2)},
+    )
