@@ -1,7 +1,8 @@
-"""Pages, pictures and playlists."""
+"""Reports, pictures and exports."""
 
 from backline.library.searching import Searching
+from backline.library.video import Video
 
 
-class Reporting(Searching):
+class Reporting(Searching, Video):
     pass
