@@ -22,7 +22,9 @@ from backline.tactics.signature import ATTACK_VIEW, DEFENDERS_ONLY, columns, sig
 UNIT_M = 10.0
 _ATTACK_SPACE = 79
 _DEFENCE_SPACE = 48
-DEFENCE_WEIGHT = 0.5
+# How much the expected defence counts beside the likeness of the attack. More finds defences nearer
+# to the one that really met the attack, and attacks a little less alike.
+DEFENCE_WEIGHT = 0.75
 _CHUNK = 256
 
 Vectors = NDArray[np.float32]
