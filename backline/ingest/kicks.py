@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from backline.football.arrays import runs
+from backline.football.arrays import Floats, runs
 from backline.football.match import BALL, HZ, Match
 
 _STILL_MPS = 2.5
@@ -21,3 +21,12 @@ def last_kick(match: Match, start: int, stop: int) -> int | None:
             # The speed looks half a second ahead, so it rises that much before the kick.
             return int(min(start + end + _SPAN - 1, stop))
     return None
+
+
+def ball_speed(match: Match) -> Floats:
+    """Per frame, in m/s over the next half second; NaN where the ball is not seen."""
+    xy_m, seen = match.xy_m[:, BALL], match.present[:, BALL]
+    speed = np.full(len(seen), np.nan)
+    moved_m = np.linalg.norm(xy_m[_SPAN:] - xy_m[:-_SPAN], axis=1)
+    speed[:-_SPAN] = np.where(seen[_SPAN:] & seen[:-_SPAN], moved_m * HZ / _SPAN, np.nan)
+    return speed
