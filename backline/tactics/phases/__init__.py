@@ -1,0 +1,1 @@
+"""Phases of play: the rules, and what a model is shown of each second."""

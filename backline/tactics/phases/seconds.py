@@ -1,0 +1,37 @@
+"""From labels for frames to labels for seconds."""
+
+import numpy as np
+
+from backline.football.arrays import Floats, Ints
+from backline.football.match import HZ, Match
+from backline.football.phase import PHASE_NAMES, PhaseLabels
+from backline.tactics.phases.play import Play, match_clock_rows
+from backline.tactics.phases.rules import UNKNOWN, rule_labels
+from backline.tactics.phases.thresholds import Thresholds
+
+
+def vote(labels: Ints, classes: int) -> tuple[Ints, Floats]:
+    """The commonest label in each second of [..., frames], and the share of frames that have it.
+
+    A tie goes to the second's later half. UNKNOWN competes like any label.
+    """
+    frames = labels.reshape(-1, HZ) - UNKNOWN
+    ballots = frames + (classes + 1) * np.arange(len(frames))[:, None]
+    weights = np.broadcast_to(1 + np.arange(HZ) * 1e-3, frames.shape)
+    votes = np.bincount(ballots.ravel(), weights.ravel(), len(frames) * (classes + 1))
+    votes = votes.reshape(*labels.shape[:-1], -1, classes + 1)
+    return votes.argmax(axis=-1) + UNKNOWN, np.floor(votes.max(axis=-1)) / HZ
+
+
+def on_the_clock(
+    match: Match, names: tuple[str, ...], label: Ints, probability: Floats
+) -> PhaseLabels:
+    """Labels [2, seconds] for `Play.of(match)`, less the blank seconds between its periods."""
+    period, second = match_clock_rows(match)
+    real = period > 0
+    return PhaseLabels(names, period[real], second[real], label[:, real], probability[:, real])
+
+
+def label_by_rules(match: Match, limits: Thresholds) -> PhaseLabels:
+    label, share = vote(rule_labels(Play.of(match), limits), len(PHASE_NAMES))
+    return on_the_clock(match, PHASE_NAMES, label.clip(0), share * (label != UNKNOWN))
