@@ -1,0 +1,43 @@
+"""Playlists. They name moments by match and time, and so outlast any rebuild of the episodes."""
+
+from dataclasses import dataclass, field
+
+from backline.football.clock import match_clock
+from backline.football.episode import Anchor, Episode, episode_id
+from backline.football.match import Side
+
+
+@dataclass(frozen=True, slots=True)
+class Mark:
+    match: str
+    period: int
+    time_s: float
+    side: Side  # attacks
+    anchor: Anchor = Anchor.OPEN_PLAY
+    note: str = field(default="", compare=False)
+
+    @staticmethod
+    def of(episode: Episode, note: str = "") -> "Mark":
+        side, anchor = episode.attacking_side, episode.anchor
+        return Mark(episode.match, episode.period, episode.time_s, side, anchor, note)
+
+    @property
+    def id(self) -> str:
+        return episode_id(self.match, self.period, self.time_s, self.anchor)
+
+    @property
+    def clock(self) -> str:
+        return match_clock(self.period, self.time_s)
+
+    def to_json(self) -> dict[str, object]:
+        names = ("id", "match", "period", "time_s", "clock", "side", "anchor", "note")
+        return {name: getattr(self, name) for name in names}
+
+
+@dataclass(frozen=True, slots=True)
+class Playlist:
+    name: str
+    marks: tuple[Mark, ...]  # in the order in which they were added
+
+    def to_json(self) -> dict[str, object]:
+        return {"name": self.name, "clips": [mark.to_json() for mark in self.marks]}
