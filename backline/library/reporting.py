@@ -1,8 +1,7 @@
 """Reports, pictures and exports."""
 
-from backline.library.searching import Searching
-from backline.library.video import Video
+from backline.library.saving import Saving
 
 
-class Reporting(Searching, Video):
+class Reporting(Saving):
     pass
