@@ -8,13 +8,16 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from backline.encoders.cards import read_card
+from backline.encoders.cards import read_card, shipped_weights
 from backline.football.episode import Anchor, Episode
 from backline.football.match import BALL, HZ, Match
+from backline.football.phase import PhaseLabels
 from backline.football.window import Windows
 from backline.library.base import LibraryBase
+from backline.library.phase_labelling import PHASES_VERSION, label_phases
 from backline.storage import matches as stored
 from backline.storage.episodes import Encoded, replace_episodes
+from backline.storage.phases import replace_phases
 from backline.storage.store import Connection
 from backline.tactics import episodes as tactics
 from backline.tactics.windows import teams_in_view
@@ -29,11 +32,13 @@ class Recipe:
 
     retrieval_weights: Path
     every_second: bool
+    phase_weights: Path = shipped_weights("phases")
 
     @property
     def stamp(self) -> str:
-        model = read_card(self.retrieval_weights).id
-        return f"episodes-{tactics.VERSION} {model}" + " every-second" * self.every_second
+        models = " ".join(read_card(w).id for w in (self.retrieval_weights, self.phase_weights))
+        versions = f"episodes-{tactics.VERSION} phases-{PHASES_VERSION}"
+        return f"{versions} {models}" + " every-second" * self.every_second
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,6 +46,7 @@ class Derived:
     stamp: str
     encoded: Encoded
     summary: dict[str, Any]
+    phases: PhaseLabels
 
 
 def derive(match: Match, recipe: Recipe) -> Derived:
@@ -48,14 +54,16 @@ def derive(match: Match, recipe: Recipe) -> Derived:
     summary = _summary(match, episodes, dropped)
     if recipe.every_second:
         episodes += tactics.every_second(match, episodes)
+    phases, episodes = label_phases(match, episodes, recipe.phase_weights)
     windows = tactics.windows_of(match, episodes)
     encoder = load_encoder(recipe.retrieval_weights)
     encoded = Encoded(episodes, windows, encoder.index_vectors(windows), ask(encoder, windows))
-    return Derived(recipe.stamp, encoded, summary)
+    return Derived(recipe.stamp, encoded, summary, phases)
 
 
 def store_derived(connection: Connection, match_id: str, derived: Derived) -> None:
     replace_episodes(connection, match_id, derived.encoded)
+    replace_phases(connection, match_id, derived.phases)
     stored.mark_derived(connection, match_id, derived.stamp, derived.summary)
 
 
@@ -81,7 +89,7 @@ class Deriving(LibraryBase):
 
     def _recipe(self) -> Recipe:
         every_second = bool(self._stored_setting("every_second"))
-        return Recipe(self._weights("retrieval"), every_second)
+        return Recipe(self._weights("retrieval"), every_second, self._weights("phases"))
 
     def _refresh(self) -> None:
         """Derive again, from the stored matches, whatever other code or weights derived."""

@@ -83,7 +83,8 @@ class _Possession:
         breaking &= attack.nearest_m <= self.defence.nearest_m
         alive = np.zeros_like(breaking)
         for start, stop in runs(self.has_ball[0] & np.isfinite(self.since_turnover_s[0])):
-            alive[0, start:stop] = _countering(breaking[0, start:stop].tolist(), limits)
+            waited = round(self.since_turnover_s[0, start] * HZ)
+            alive[0, start:stop] = _countering(breaking[0, start:stop].tolist(), waited, limits)
         return alive
 
     def transition(self, attack_has_phase: Mask) -> Mask:
@@ -112,11 +113,11 @@ def _held(met: Mask, hold_s: float, window_s: float, not_before: Ints | int = 0)
     return np.asarray(total[1:] - total[first] >= max(1, round(hold_s * HZ))).reshape(met.shape)
 
 
-def _countering(breaking: list[bool], limits: Thresholds) -> list[bool]:
+def _countering(breaking: list[bool], waited: int, limits: Thresholds) -> list[bool]:
     """For one possession won in open play. The time since the turnover stands still in a counter,
     so each frame depends on the ones before."""
     window, hold = round(limits.counter_window_s * HZ), max(1, round(limits.counter_hold_s * HZ))
-    alive, waited = [False] * len(breaking), 0
+    alive = [False] * len(breaking)
     for frame, met in enumerate(breaking):
         if waited > limits.counter_after_turnover_s * HZ:
             break

@@ -1,13 +1,19 @@
-"""From labels for frames to labels for seconds."""
+"""Between frames, seconds and the match's clock."""
+
+from collections.abc import Sequence
 
 import numpy as np
 
 from backline.football.arrays import Floats, Ints
+from backline.football.episode import Episode
 from backline.football.match import HZ, Match
 from backline.football.phase import PHASE_NAMES, PhaseLabels
 from backline.tactics.phases.play import Play, match_clock_rows
 from backline.tactics.phases.rules import UNKNOWN, rule_labels
 from backline.tactics.phases.thresholds import Thresholds
+
+_LEAD_UP_S = 10
+_CLEAR_S = 0.5  # vendors may flag the ball as dead a few frames before the event that killed it
 
 
 def vote(labels: Ints, classes: int) -> tuple[Ints, Floats]:
@@ -35,3 +41,11 @@ def on_the_clock(
 def label_by_rules(match: Match, limits: Thresholds) -> PhaseLabels:
     label, share = vote(rule_labels(Play.of(match), limits), len(PHASE_NAMES))
     return on_the_clock(match, PHASE_NAMES, label.clip(0), share * (label != UNKNOWN))
+
+
+def lead_ups(match: Match, play: Play, episodes: Sequence[Episode]) -> Play:
+    """For each episode a clip of `Play.of(match)` that stops just short of its anchor."""
+    period, _ = match_clock_rows(match)
+    firsts = np.array([np.argmax(period == episode.period) for episode in episodes]) * HZ
+    ends = firsts + np.rint([(episode.time_s - _CLEAR_S) * HZ for episode in episodes])
+    return play.clips(ends.astype(np.int64) - _LEAD_UP_S * HZ, _LEAD_UP_S)

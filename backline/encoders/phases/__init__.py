@@ -1,0 +1,1 @@
+"""The phase classifier: its layers, its training and its use."""

@@ -1,0 +1,42 @@
+"""Seconds as tensors."""
+
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from backline.tactics.phases.features import Seconds
+
+
+class Frames(NamedTuple):
+    """Graphs, each seen by one team."""
+
+    nodes: Tensor  # [graphs, 23, 15]
+    sure: Tensor  # [graphs, 23]; 0 for an absent node
+    edges: Tensor  # [graphs, 23, 23]; True where row hears from column
+    facts: Tensor  # [graphs, steps, facts]
+
+    def part(self, rows: slice | Tensor) -> "Frames":
+        return Frames(*(values[rows] for values in self))
+
+
+class Batch(NamedTuple):
+    """Sequences: every clip seen by home, then every clip seen by away."""
+
+    frames: Frames  # of the tracked seconds, in order
+    tracked: Tensor  # [sequences, seconds]
+    state: Tensor  # [sequences, seconds, 2]
+
+    @staticmethod
+    def of(seconds: Seconds, device: torch.device) -> "Batch":
+        def both(values: np.ndarray) -> Tensor:
+            return torch.from_numpy(np.concatenate(list(values))).contiguous().to(device)
+
+        def twice(values: np.ndarray) -> Tensor:
+            return both(np.broadcast_to(values, (2, *values.shape)))
+
+        frames = Frames(
+            both(seconds.nodes), twice(seconds.sure), twice(seconds.edges), both(seconds.facts)
+        )
+        return Batch(frames, twice(seconds.tracked), both(seconds.state))

@@ -1,0 +1,44 @@
+"""Using a trained phase classifier."""
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from backline.encoders.phases.batch import Batch
+from backline.encoders.phases.design import PAPER_LAYERS
+from backline.encoders.phases.network import PhaseNetwork
+from backline.football.arrays import Floats
+from backline.tactics.phases.features import describe
+from backline.tactics.phases.play import Play
+
+_WINDOW_S, _MARGIN_S = 32, 12
+
+
+def batch_of(network: PhaseNetwork, play: Play) -> Batch:
+    return Batch.of(describe(play, network.design.graph, network.design.extended), network.device)
+
+
+def graphs_at_once(network: PhaseNetwork) -> int:
+    if network.device.type != "cpu":
+        return 4096
+    return 32 if network.design.layer in PAPER_LAYERS else 256
+
+
+@torch.inference_mode()
+def probabilities(network: PhaseNetwork, play: Play, at_once: int | None = None) -> Floats:
+    """[2, clips, seconds, classes]. A second in which nobody is tracked has no phase."""
+    batch = batch_of(network, play)
+    found = logits(network, network.embed(batch, at_once or graphs_at_once(network))).softmax(-1)
+    found[~batch.tracked] = torch.eye(found.shape[-1], device=found.device)[0]
+    return found.unflatten(0, (2, -1)).cpu().numpy()
+
+
+def logits(network: PhaseNetwork, embedded: Tensor) -> Tensor:
+    """A model that learnt from clips reads a match as overlapping clips, all at once."""
+    sequences, seconds, _ = embedded.shape
+    if not network.design.extended or seconds <= _WINDOW_S + 2 * _MARGIN_S:
+        return network.classify(embedded)[0]
+    padded = functional.pad(embedded, (0, 0, _MARGIN_S, _MARGIN_S + -seconds % _WINDOW_S))
+    windows = padded.unfold(1, _WINDOW_S + 2 * _MARGIN_S, _WINDOW_S).mT.flatten(0, 1)
+    middles = network.classify(windows)[0][:, _MARGIN_S:-_MARGIN_S]
+    return middles.reshape(sequences, -1, middles.shape[-1])[:, :seconds]

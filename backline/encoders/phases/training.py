@@ -1,0 +1,122 @@
+"""Training the phase classifier: frame by frame at first, then through time."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from backline.encoders.fitting import Schedule, fast_arithmetic, fit
+from backline.encoders.phases.design import PAPER_LAYERS, Design
+from backline.encoders.phases.labelling import batch_of
+from backline.encoders.phases.network import PhaseNetwork
+from backline.football.arrays import Ints
+from backline.football.match import HZ
+from backline.football.progress import Progress, silent
+from backline.tactics.phases.clips import Clips
+from backline.tactics.phases.lessons import Lesson, cut
+from backline.tactics.phases.play import Play
+from backline.tactics.phases.rules import UNKNOWN
+
+_PRETRAINING_SHARE = 1 / 11
+_CLIPS, _CLIP_S = 16, 24
+
+
+@dataclass(frozen=True, slots=True)
+class Course:
+    """How long to train. An epoch shows as many seconds as the matches have tracked."""
+
+    epochs: float
+    seed: int = 0
+    chunk_s: int = 32  # where backpropagation through time is cut, in a model that reads in order
+
+
+def train_network(
+    design: Design,
+    lessons: Sequence[Lesson],
+    course: Course,
+    checkpoint: Path | None = None,
+    progress: Progress = silent,
+) -> PhaseNetwork:
+    torch.manual_seed(course.seed)
+    network = PhaseNetwork(design)
+    teacher = (_ByClips if design.extended else _InOrder)(network, lessons, course)
+    steps = teacher.steps
+    pretraining = round(steps * _PRETRAINING_SHARE) * (not design.extended)
+
+    def loss(step: int, rng: np.random.Generator) -> Tensor:
+        play, targets = teacher.clips(step, rng)
+        batch = batch_of(network, play)
+        # Scattering is slower in bfloat16 than in float32.
+        with torch.enable_grad() if design.layer in PAPER_LAYERS else fast_arithmetic():
+            embedded = network.embed(batch)
+            logits = network.frame_head(embedded) if step < pretraining else teacher(embedded)
+        wanted = torch.from_numpy(targets).flatten(0, 1).to(logits.device)
+        known = batch.tracked & (wanted != UNKNOWN)
+        total = functional.cross_entropy(logits[known].float(), wanted[known], reduction="sum")
+        return total / known.sum().clamp(min=1)
+
+    rate, decay = (6e-3, 0.05) if design.extended else (3e-3, 5e-4)
+    fit(teacher, loss, Schedule(steps, rate, decay, course.seed), checkpoint, progress)
+    return network
+
+
+class _ByClips(nn.Module):
+    """Short clips from anywhere, roughened, each read from both ends."""
+
+    def __init__(self, network: PhaseNetwork, lessons: Sequence[Lesson], course: Course) -> None:
+        super().__init__()
+        self.network, self.source = network, Clips(lessons)
+        seconds = sum(len(_tracked_seconds(lesson)) for lesson in lessons)
+        self.steps = math.ceil(course.epochs * seconds / (_CLIPS * _CLIP_S))
+        sample, _ = self.source.draw(8 * _CLIPS, _CLIP_S, np.random.default_rng(course.seed))
+        assert network.facts is not None
+        network.facts.standardise_by(batch_of(network, sample).frames.facts)
+
+    def clips(self, step: int, rng: np.random.Generator) -> tuple[Play, Ints]:
+        return self.source.draw(_CLIPS, _CLIP_S, rng)
+
+    def forward(self, embedded: Tensor) -> Tensor:
+        return self.network.classify(embedded)[0]
+
+
+class _InOrder(nn.Module):
+    """Truncated backpropagation through time: each match from start to end, a chunk a step.
+
+    The memory carried from chunk to chunk is a buffer, so that checkpoints hold it.
+    """
+
+    memory: Tensor
+
+    def __init__(self, network: PhaseNetwork, lessons: Sequence[Lesson], course: Course) -> None:
+        super().__init__()
+        self.network, self.lessons, self.course = network, lessons, course
+        self.chunks = [np.unique(_tracked_seconds(x) // course.chunk_s) for x in lessons]
+        self.per_epoch = sum(map(len, self.chunks))
+        self.steps = math.ceil(course.epochs * self.per_epoch)
+        parts = 2 if network.design.recurrent == "lstm" else 1
+        self.register_buffer("memory", torch.zeros(parts, 1, 2, network.design.memory))
+
+    def clips(self, step: int, rng: np.random.Generator) -> tuple[Play, Ints]:
+        epoch, chunk = divmod(step, self.per_epoch)
+        for match in np.random.default_rng([self.course.seed, epoch]).permutation(len(self.chunks)):
+            if chunk < len(self.chunks[match]):
+                break
+            chunk -= len(self.chunks[match])
+        if chunk == 0:
+            self.memory = torch.zeros_like(self.memory)
+        starts = self.chunks[match][chunk, None] * self.course.chunk_s * HZ
+        return cut([(self.lessons[match], starts)], self.course.chunk_s)
+
+    def forward(self, embedded: Tensor) -> Tensor:
+        logits, memory = self.network.classify(embedded, self.memory)
+        self.memory = memory.detach()
+        return logits
+
+
+def _tracked_seconds(lesson: Lesson) -> Ints:
+    return np.flatnonzero((lesson.truth != UNKNOWN).any(axis=0))
