@@ -1,3 +1,18 @@
-from backline.cli import main
+"""The `backline` program."""
 
-main()
+import gc
+
+
+def run() -> None:
+    # A short command spends a fifth of its time looking for garbage among freshly imported modules.
+    gc.set_threshold(200_000)
+    from backline.cli import main
+
+    try:
+        main()
+    finally:
+        gc.freeze()
+
+
+if __name__ == "__main__":
+    run()

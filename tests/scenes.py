@@ -36,6 +36,7 @@ class Scene:
         shift = np.stack([np.interp(time_s, [0, PEAK_S], [0, v]) for v in self.target], -1)
         keeps_goal = np.array([0.1, *[1] * 10])[:, None]
         attack = _ATTACK + shift[:, None] * [0.9, 0.3] * keeps_goal
+        attack[:, -1] = shift - [0.5, 0]  # the ball's carrier
         defence = _DEFENCE + shift[:, None] * [0.7, 0.4] * keeps_goal
         teams = [attack, defence] if self.side is Side.HOME else [defence, attack]
         xy_m = np.concatenate([*teams, ball[:, None]], axis=1) * self.side.direction

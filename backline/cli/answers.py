@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from backline.cli.output import say, show_json, show_table, warn
 
 if TYPE_CHECKING:
-    from backline.football.answer import Answer
+    from backline.football.answer import Answer, Result
 
 _WIDTH = 100
 
@@ -26,14 +26,23 @@ def _show_results(answer: "Answer") -> None:
             f"{query.attacking_team} attack {query.defending_team}, {query.clock}, "
             f"{query.anchor.replace('_', ' ')} (ended: {query.detail.replace('_', ' ')})\n"
         )
+    reranked = any("retrieval_rank" in result.extra for result in answer)
     show_table(
-        ["#", "distance", "defence", "attack", "time", "ended", "episode"],
+        [
+            "#",
+            *["was"] * reranked,
+            "fit" if answer.text else "distance",
+            "defence",
+            "attack",
+            "time",
+            "ended",
+            "episode",
+        ],
         (
             [
                 rank,
-                None
-                if r.distance_m is None
-                else f"{r.distance_m:.1f} m" + " mirrored" * r.mirrored,
+                *[r.extra.get("retrieval_rank")] * reranked,
+                _likeness(r),
                 *(r.defending_team, r.attacking_team, r.clock, r.detail.replace("_", " "), r.id),
             ]
             for rank, r in enumerate(answer, start=1)
@@ -46,3 +55,9 @@ def _show_results(answer: "Answer") -> None:
             )
     if answer.contrast and answer.results:
         say("\n" + "\n  ".join(answer.contrast.sentences))
+
+
+def _likeness(result: "Result") -> str:
+    if result.distance_m is None:
+        return f"{result.score:.2f}"
+    return f"{result.distance_m:.1f} m" + " mirrored" * result.mirrored

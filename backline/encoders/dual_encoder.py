@@ -3,6 +3,9 @@
 The attack tower sees attackers and ball, and says two things: where the attack lies among
 attacks, and what defence it expects. The defence tower sees defenders alone, and says where they
 lie among defences. Distances in both spaces are in units of UNIT_M.
+
+Two linear read-outs complete the signature from either side's view. They serve a search in
+which the bank shows only its defence view, as in the published benchmark.
 """
 
 from collections.abc import Callable
@@ -14,14 +17,16 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from backline.encoders.tower import Tower
-from backline.encoders.views import ATTACK_NODES, DEFENCE_NODES, view
+from backline.encoders.views import view
 from backline.football.match import BALL
-from backline.football.window import ATTACKERS, DEFENDERS, Windows
-from backline.tactics.signature import ATTACK_VIEW, DEFENDERS_ONLY, columns, signature
+from backline.football.window import ATTACK_NODES, ATTACKERS, DEFENCE_NODES, DEFENDERS, Windows
+from backline.tactics.facts import FACTS
+from backline.tactics.signature import ATTACK_VIEW, DEFENCE_VIEW, DEFENDERS_ONLY, columns, signature
 
 UNIT_M = 10.0
 _ATTACK_SPACE = 79
 _DEFENCE_SPACE = 48
+_SIZE = _ATTACK_SPACE + 1 + _DEFENCE_SPACE
 # How much the expected defence counts beside the likeness of the attack. More finds defences nearer
 # to the one that really met the attack, and attacks a little less alike.
 DEFENCE_WEIGHT = 0.75
@@ -39,12 +44,14 @@ class AttackCodes(NamedTuple):
 class DualEncoder(nn.Module):
     def __init__(self) -> None:
         super().__init__()
-        self.attack = Tower(len(columns(ATTACK_VIEW)), _ATTACK_SPACE + 1 + _DEFENCE_SPACE)
+        self.attack = Tower(len(columns(ATTACK_VIEW)), _SIZE)
         self.defence = Tower(len(columns(DEFENDERS_ONLY)), _DEFENCE_SPACE)
+        self.from_attack = nn.Linear(_SIZE + len(columns(ATTACK_VIEW)), len(FACTS))
+        self.from_defence = nn.Linear(_DEFENCE_SPACE + len(columns(DEFENCE_VIEW)), len(FACTS))
 
     @property
     def device(self) -> torch.device:
-        return next(self.parameters()).device
+        return self.attack.device
 
     def attack_codes(self, windows: Windows) -> AttackCodes:
         seen = windows.without(DEFENDERS)
@@ -58,6 +65,15 @@ class DualEncoder(nn.Module):
         codes: Tensor = self.defence(view(seen, DEFENCE_NODES, facts, self.device))
         return codes
 
+    def complete_attack(self, codes: AttackCodes, windows: Windows) -> Tensor:
+        known = signature(windows.without(DEFENDERS), ATTACK_VIEW)
+        joined = torch.cat([codes.as_query, codes.expected_defence], dim=-1)
+        return _complete(self.from_attack, joined, known, columns(ATTACK_VIEW))
+
+    def complete_defence(self, codes: Tensor, windows: Windows) -> Tensor:
+        known = signature(windows.without(ATTACKERS), DEFENCE_VIEW)
+        return _complete(self.from_defence, codes, known, columns(DEFENCE_VIEW))
+
     def query_vectors(self, windows: Windows) -> Vectors:
         """[windows, 128], from attackers and ball. Nearer in L2 to an index vector is better."""
 
@@ -65,7 +81,7 @@ class DualEncoder(nn.Module):
             codes = self.attack_codes(chunk)
             return torch.cat([codes.as_query, DEFENCE_WEIGHT * codes.expected_defence], dim=-1)
 
-        return in_chunks(encode, windows, _ATTACK_SPACE + 1 + _DEFENCE_SPACE)
+        return in_chunks(encode, windows, _SIZE)
 
     def index_vectors(self, windows: Windows) -> Vectors:
         """[windows, 128], from the stored attack and the defence that met it."""
@@ -74,14 +90,33 @@ class DualEncoder(nn.Module):
             defence = DEFENCE_WEIGHT * self.defence_codes(chunk)
             return torch.cat([self.attack_codes(chunk).as_stored, defence], dim=-1)
 
-        return in_chunks(encode, windows, _ATTACK_SPACE + 1 + _DEFENCE_SPACE)
+        return in_chunks(encode, windows, _SIZE)
 
-    def response_vectors(self, windows: Windows) -> tuple[Vectors, Vectors]:
-        """The defence that each attack expects, and each defence seen without attackers or ball."""
-        return (
-            in_chunks(lambda part: self.attack_codes(part)[-1], windows, _DEFENCE_SPACE),
-            in_chunks(self.defence_codes, windows, _DEFENCE_SPACE),
+    def expected_defences(self, windows: Windows) -> Vectors:
+        return in_chunks(lambda chunk: self.attack_codes(chunk)[-1], windows, _DEFENCE_SPACE)
+
+    def defences(self, windows: Windows) -> Vectors:
+        """Each defence seen without attackers or ball, in the space of `expected_defences`."""
+        return in_chunks(self.defence_codes, windows, _DEFENCE_SPACE)
+
+    def attack_signatures(self, windows: Windows) -> Vectors:
+        """The whole signature, with what attackers and ball do not show predicted."""
+        return in_chunks(
+            lambda w: self.complete_attack(self.attack_codes(w), w), windows, len(FACTS)
         )
+
+    def defence_signatures(self, windows: Windows) -> Vectors:
+        """The whole signature, with what defenders and ball do not show predicted."""
+        return in_chunks(
+            lambda w: self.complete_defence(self.defence_codes(w), w), windows, len(FACTS)
+        )
+
+
+def _complete(read_out: nn.Linear, codes: Tensor, known: Vectors, at: list[int]) -> Tensor:
+    facts = torch.from_numpy(known).to(codes)
+    completed: Tensor = read_out(torch.cat([codes.detach(), facts], dim=-1))
+    completed[:, at] = facts
+    return completed
 
 
 def in_chunks(encode: Callable[[Windows], Tensor], windows: Windows, size: int) -> Vectors:

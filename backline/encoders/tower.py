@@ -7,8 +7,7 @@ from backline.encoders.graph_encoder import GraphEncoder
 from backline.encoders.views import NODE_FEATURES, View
 from backline.football.window import SEARCH_TIMES_S
 
-_STEPS = len(SEARCH_TIMES_S)
-_SECONDS = _STEPS // 2
+_SEARCH_STEPS = len(SEARCH_TIMES_S)
 _WIDTH = 64
 _MEMORY = 96
 _FUSED = 320
@@ -17,18 +16,23 @@ _FUSED = 320
 class Tower(nn.Module):
     """With `facts` at 0 it is a plain graph-GRU, which reads neither signature nor ball path."""
 
-    def __init__(self, facts: int, outputs: int, relations: int = 2) -> None:
+    def __init__(
+        self, facts: int, outputs: int, relations: int = 2, steps: int = _SEARCH_STEPS
+    ) -> None:
         super().__init__()
-        self.fused = facts > 0
         self.graph = GraphEncoder(NODE_FEATURES, relations, _WIDTH, layers=2)
         self.time = nn.GRU(2 * _WIDTH, _MEMORY, batch_first=True)
-        beside = facts + 3 * _STEPS if self.fused else 0
-        joined = _SECONDS * _MEMORY + beside
+        beside = facts + 3 * steps if facts else 0
+        joined = steps // 2 * _MEMORY + beside
         self.head = nn.Sequential(nn.Linear(joined, _FUSED), nn.GELU(), nn.Linear(_FUSED, outputs))
-        self.shortcut = nn.Linear(beside, outputs, bias=False) if self.fused else None
+        self.shortcut = nn.Linear(beside, outputs, bias=False) if facts else None
+
+    @property
+    def device(self) -> torch.device:
+        return next(self.parameters()).device
 
     def forward(self, view: View) -> Tensor:
-        frames = self.graph(view.graphs).view(len(view.signature), _SECONDS, -1)
+        frames = self.graph(view.graphs).view(len(view.signature), -1, 2 * _WIDTH)
         # Every second's state is kept: a path is more than where it ends.
         states = self.time(frames)[0].flatten(1)
         if self.shortcut is None:

@@ -16,6 +16,7 @@ from backline.encoders.pool import PlayPool
 from backline.football.progress import Progress, silent
 from backline.football.window import Windows
 from backline.tactics.distance import attack_gap, defence_gap
+from backline.tactics.signature import signature
 
 _GROUPS, _GROUP_SIZE = 3, 64
 _TUNING_SHARE = 0.2  # of the steps, at the end; one group of each of these holds only episodes
@@ -62,8 +63,13 @@ def _loss(
     )
     attack_m = _apart_m(attack.as_query, attack.as_stored)
     defence_m = _apart_m(attack.expected_defence, defence)
+    facts = torch.from_numpy(signature(whole)).to(defence)
+    # The read-outs are used on whole views, so only those teach them.
+    clear = torch.from_numpy((partial.present == whole.present).all(axis=(1, 2))).to(facts)[:, None]
+    completed = model.complete_attack(attack, whole), model.complete_defence(defence, whole)
     return (
-        _imitate(attack_m, true_attack_m, overlapping)
+        torch.stack([((part - facts).square() * clear).mean() for part in completed]).sum()
+        + _imitate(attack_m, true_attack_m, overlapping)
         + _imitate(defence_m, true_defence_m, overlapping)
         + _OWN_DEFENCE_WEIGHT * _find_own(defence_m, overlapping)
     )

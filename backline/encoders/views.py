@@ -9,14 +9,11 @@ from torch import Tensor
 from backline.encoders.graphs import BALL_TEAM, Graphs, proximity_edges
 from backline.football import pitch
 from backline.football.arrays import Floats
-from backline.football.match import BALL, NODES, TEAM_SLOTS
+from backline.football.match import NODES, TEAM_SLOTS
 from backline.football.window import ATTACKERS, DEFENDERS, Windows
 
 _TEAMS = np.array([0] * TEAM_SLOTS + [1] * TEAM_SLOTS + [BALL_TEAM])
 _IS_KEEPER = np.isin(np.arange(NODES), [ATTACKERS.start, DEFENDERS.start])
-ATTACK_NODES = [*range(NODES)[ATTACKERS], BALL]
-DEFENCE_NODES = [*range(NODES)[DEFENDERS], BALL]
-ALL_NODES = list(range(NODES))
 
 # Plane waves across the pitch. Averaged over a team they describe where it stands, at three scales.
 _WAVES = np.array(

@@ -7,12 +7,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from backline.football.arrays import Ints, Mask
-from backline.football.match import BALL, TEAM_SLOTS
+from backline.football.match import BALL, NODES, TEAM_SLOTS
 
 ATTACKERS = slice(0, TEAM_SLOTS)
 DEFENDERS = slice(TEAM_SLOTS, BALL)
 OUTFIELD_ATTACKERS = slice(1, TEAM_SLOTS)
 OUTFIELD_DEFENDERS = slice(TEAM_SLOTS + 1, BALL)
+
+# The three views of a window, each with the ball last.
+ALL_NODES = list(range(NODES))
+ATTACK_NODES = [*ALL_NODES[ATTACKERS], BALL]
+DEFENCE_NODES = [*ALL_NODES[DEFENDERS], BALL]
 
 # Search stops 2 s after the anchor: later frames give the outcome away, by their absence too.
 SEARCH_TIMES_S = np.linspace(-5.0, 2.0, 15)

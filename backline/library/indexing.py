@@ -36,9 +36,11 @@ class Indexing(Deriving):
             yield connection, index
 
     def _update_index(self) -> None:
+        from backline.tactics.distance import compile_now
+
         if self._stored_matches():
             with self._snapshot():
-                pass
+                compile_now()
 
     def _catch_up(self, connection: Connection, generation: str) -> "Index":
         from backline.retrieval.index import Index

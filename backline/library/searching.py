@@ -46,7 +46,7 @@ class Searching(Indexing):
     def episodes(self, **filters: Any) -> list[Episode]:
         """The anchored episodes that meet `filters` (see Filters), by match and time."""
         with self._snapshot() as (connection, index):
-            allowed = _allowed(index, Filters(**filters), OutcomeFilter.ANY)
+            allowed = allowed_by(index, Filters(**filters), OutcomeFilter.ANY)
             positions = np.flatnonzero(allowed & index.catalogue.columns["anchored"])
             found = stored.episodes_at(connection, index.catalogue.rows(positions))
         return sorted(found, key=lambda episode: episode.match)
@@ -107,7 +107,7 @@ class Searching(Indexing):
         return _Query(episode, window, ask(load_encoder(self._weights("retrieval")), window)[0])
 
 
-def _allowed(index: "Index", filters: Filters, default: OutcomeFilter) -> Mask:
+def allowed_by(index: "Index", filters: Filters, default: OutcomeFilter) -> Mask:
     if filters.match is not None and filters.match not in index.versions:
         raise no_such_match(filters.match)
     return index.catalogue.allowed(filters, default)
@@ -139,7 +139,7 @@ def _answer(
         query.vectors,
         windows_at=partial(stored.windows_at, connection),
     )
-    hits = nearest(comparable & _allowed(index, filters, OutcomeFilter.NO_SHOT), k)
+    hits = nearest(comparable & allowed_by(index, filters, OutcomeFilter.NO_SHOT), k)
     results = tuple(
         _result(found, float(distance_m), bool(mirrored))
         for found, distance_m, mirrored in zip(
@@ -155,7 +155,7 @@ def _answer(
     )
     clear = catalogue.columns["shots_known"] & ~catalogue.among("detail", contrast.UNCLEAR)
     similar = nearest(
-        comparable & clear & _allowed(index, neutral, OutcomeFilter.ANY),
+        comparable & clear & allowed_by(index, neutral, OutcomeFilter.ANY),
         contrast.SIMILAR_POSSESSIONS,
     )
     compared = stored.episodes_at(connection, catalogue.rows(similar.positions))

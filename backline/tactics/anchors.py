@@ -11,6 +11,7 @@ from backline.tactics.attacks import Attack, attacking_side
 
 _SAME_KICK_S = 3.0  # a goal's event may be timed when the ball crosses the line
 _MIN_POSSESSION_FRAMES = 3 * HZ // 2
+_REACH_M = 2.5
 _SET_PIECE_FRAMES = 5 * HZ
 _NEAR_ANCHOR_FRAMES = 2 * HZ
 _ANCHORS = {EventKind(anchor): anchor for anchor in Anchor if anchor is not Anchor.OPEN_PLAY}
@@ -74,7 +75,11 @@ def _peak(match: Match, attack: Attack) -> int | None:
     x_m, y_m = match.xy_m[span, BALL].T
     to_goal_line_m = match.info.length_m / 2 - x_m * attack.side.direction
     final_third = (to_goal_line_m >= 0) & (to_goal_line_m < match.info.length_m / 3)
-    eligible = has_ball & match.present[span, BALL] & final_third
+    # Possession flags run on while an overhit pass rolls to the keeper; that is no peak.
+    slots = attack.side.slots
+    apart_m = np.linalg.norm(match.xy_m[span, slots] - match.xy_m[span, BALL, None], axis=-1)
+    within_reach = ((apart_m <= _REACH_M) & match.present[span, slots]).any(axis=1)
+    eligible = has_ball & match.present[span, BALL] & final_third & within_reach
     if has_ball.sum() < _MIN_POSSESSION_FRAMES or not eligible.any():
         return None
     return attack.start + int(np.where(eligible, np.hypot(to_goal_line_m, y_m), np.inf).argmin())

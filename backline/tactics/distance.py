@@ -50,6 +50,13 @@ def defence_gap(queries: Windows, bank: Windows, y_sign: int = 1) -> Floats:
     return _gap(queries, bank, OUTFIELD_DEFENDERS, weights, pairs)
 
 
+def compile_now() -> None:
+    """Fill Numba's cache, so that the first search after an install is as quick as any."""
+    blank = np.zeros((1, 1, BALL + 1, 2), np.float32)
+    nobody = Windows(blank, np.zeros(blank.shape[:3], np.bool_))
+    attack_gap(nobody, nobody)
+
+
 def _normalised(weights: Floats) -> Floats:
     return np.asarray(weights / weights.sum(axis=(1, 2), keepdims=True).clip(1e-9))
 

@@ -17,7 +17,7 @@ from backline.tactics.facts import named_facts
 from backline.tactics.outcomes import judge, shots_known
 from backline.tactics.windows import cut, live_frames, teams_in_view
 
-VERSION = 1
+VERSION = 2
 """Raise it when episodes, facts or windows change: libraries then rebuild theirs."""
 
 _LOOSE_BALL_FRAMES = 3 * HZ
@@ -46,12 +46,14 @@ def find_episodes(match: Match) -> tuple[list[Episode], list[Dropped]]:
     return episodes_at(match, usable, attacks), dropped
 
 
-def every_second(match: Match, anchored: Sequence[Episode]) -> list[Episode]:
-    """An episode for each second of live play that is not already one of `anchored`."""
+def every_second(
+    match: Match, anchored: Sequence[Episode] = (), every_s: float = 1.0
+) -> list[Episode]:
+    """An episode for each second, or `every_s`, of live play that is not one of `anchored`."""
     taken = {(episode.period, episode.time_s) for episode in anchored}
     moments = [
         Moment(Anchor.OPEN_PLAY, match.period_of(frame).number, match.time_of(frame), side, False)
-        for frame in live_frames(match, every_s=1.0).tolist()
+        for frame in live_frames(match, every_s).tolist()
         for side in Side
         if side.code == match.possession[frame]
     ]

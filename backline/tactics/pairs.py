@@ -6,7 +6,7 @@ from enum import StrEnum
 
 import numpy as np
 
-from backline.football.arrays import Floats
+from backline.football.arrays import Floats, Mask
 from backline.football.episode import Episode, Outcome
 from backline.tactics.signature import cosine
 
@@ -50,3 +50,15 @@ def mine_pairs(episodes: Sequence[Episode], signatures: Floats) -> list[Pair]:
             nearest = others[np.argsort(-likeness, kind="stable")[:_PER_KIND]]
             pairs += [Pair(episode.id, episodes[other].id, kind) for other in nearest]
     return pairs
+
+
+def pair_masks(pairs: Sequence[Pair], episode_ids: Sequence[str]) -> tuple[Mask, Mask]:
+    """[queries, candidates] among these episodes: the positives, and the hard failures."""
+    row = {episode_id: row for row, episode_id in enumerate(episode_ids)}
+    masks = np.zeros((2, len(row), len(row)), np.bool_)
+    for pair in pairs:
+        if pair.query in row:
+            masks[int(pair.kind is PairKind.HARD_FAILURE), row[pair.query], row[pair.candidate]] = (
+                True
+            )
+    return masks[0], masks[1]

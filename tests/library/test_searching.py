@@ -1,0 +1,137 @@
+import shutil
+
+import numpy as np
+import pytest
+
+from backline import Library
+from backline.football.episode import Anchor, Detail, Outcome
+from backline.football.errors import InputError, NotFoundError
+from backline.football.match import Side
+from backline.retrieval.text import settings_named
+from backline.tactics.distance import attack_distance
+from backline.tactics.episodes import windows_of
+from tests.scenes import Scene, write_skillcorner
+
+
+@pytest.fixture
+def goal(library):
+    return library.episodes(anchor="goal", match="1")[0]
+
+
+def test_by_default_results_stopped_the_attack_without_a_shot_in_other_matches(library, goal):
+    answer = library.find(goal.id, k=8)
+    assert len({result.attack for result in answer}) == 8
+    assert {result.outcome for result in answer} == {Outcome.STOPPED_BY_DEFENSE}
+    assert not any(r.detail is Detail.SHOT or r.match == "1" for r in answer)
+    assert [r.distance_m for r in answer] == sorted(r.distance_m for r in answer)
+
+
+def test_a_mirror_image_is_found_and_marked(library, goal, tmp_path):
+    target = (goal.facts["ball_x_m"], -goal.facts["ball_y_m"])
+    library.add(write_skillcorner(tmp_path, 9, [Scene(Side.AWAY, target), Scene()]))
+    best = library.find(goal.id)[0]
+    assert (best.match, best.mirrored, best.attacking_side) == ("9", True, Side.AWAY)
+    assert best.facts["ball_y_m"] == goal.facts["ball_y_m"]
+
+
+@pytest.mark.parametrize(
+    ("filters", "holds"),
+    [
+        ({"outcome": "conceded"}, lambda e: e.detail is Detail.GOAL),
+        ({"outcome": "stopped", "anchor": "shot"}, lambda e: e.anchor is Anchor.SHOT),
+        ({"outcome": "any", "period": 2}, lambda e: e.period == 2),
+        ({"outcome": "any", "attacking_team": "ATLETICO"}, lambda e: "Verde" in e.attacking_team),
+        ({"outcome": "any", "defending_team": "blues"}, lambda e: e.defending_team == "Blues"),
+        ({"outcome": "any", "score": "losing"}, lambda e: e.goal_difference < 0),
+        ({"outcome": "any", "zone": "left"}, lambda e: e.facts["ball_y_m"] > 68 / 6),
+    ],
+)
+def test_a_filter_gives_every_possession_that_meets_it(library, goal, filters, holds):
+    expected = {episode.id for episode in library.episodes() if holds(episode)}
+    assert {episode.id for episode in library.episodes(**filters)} == expected
+    others = {e for e in expected if e[0] != "1" and library.episode(e).setting is Anchor.OPEN_PLAY}
+    assert others
+    assert {result.id for result in library.find(goal.id, k=100, **filters)} == others
+
+
+def test_with_one_match_results_are_its_other_moments(downloads, tmp_path):
+    with Library.open(tmp_path) as library:
+        library.add(downloads / "1")
+        query = library.episodes(outcome="no-shot")[0]
+        answer = library.find(query.id, k=100)
+    assert len(answer) > 3
+    assert query.attack not in {result.attack for result in answer}
+    assert "Only" in answer.notes[0]
+
+
+def test_any_moment_asks_like_the_episode_at_that_moment(library, goal):
+    by_time = library.find_at("1", goal.clock)
+    assert [r.id for r in by_time] == [r.id for r in library.find(goal.id)]
+    with pytest.raises(InputError, match="outside the tracking"):
+        library.find_at("1", "40:00")
+    with pytest.raises(InputError, match="live play"):
+        library.find_at("1", "0:33")
+    with pytest.raises(NotFoundError):
+        library.find_at("nine", "0:10")
+
+
+def test_every_second_can_be_a_result_without_joining_the_listing(library):
+    anchored, before = library.episodes(), library.find_at("1", "0:08")[0]
+    library.index_every_second()
+    after = library.find_at("1", "0:08")[0]
+    assert not after.anchored
+    assert after.distance_m < before.distance_m / 2
+    assert library.episodes() == anchored
+    assert library.find(after.id).query.id == after.id
+
+
+def test_a_sketch_of_the_ball_finds_the_move_that_it_traces(library):
+    wanted = library.episodes(outcome="no-shot", match="2")[0]
+    path = [[wanted.facts[f"ball{when}_{axis}_m"] for axis in "xy"] for when in ("_start", "")]
+    best = library.find_sketch({"ball": path})[0]
+    assert best.id == wanted.id
+    assert best.distance_m < 0.2
+
+
+def test_a_phrase_finds_its_side(library):
+    for side, sign in (("left", 1), ("right", -1)):
+        answer = library.find_text(f"attack down the {side} wing", k=3)
+        assert [sign * result.facts["ball_y_m"] > 10 for result in answer] == [True] * 3
+
+
+def test_a_phrase_names_set_pieces_but_not_places():
+    assert settings_named("Corners from the left") == [Anchor.CORNER]
+    assert settings_named("into the penalty area by the corner flag") == [Anchor.OPEN_PLAY]
+
+
+@pytest.mark.parametrize("damage", [b"", b"PK\x03\x04 half a file", None])
+def test_a_lost_index_rebuilds_itself_in_a_moved_library(library, goal, tmp_path, damage):
+    expected = library.find(goal.id)
+    moved = shutil.copytree(library.folder, tmp_path / "moved here")
+    (index,) = moved.glob("*.npz")
+    index.unlink() if damage is None else index.write_bytes(damage)
+    with Library.open(moved) as reopened:
+        assert reopened.find(goal.id) == expected
+
+
+def test_episodes_made_by_other_code_are_rebuilt_before_a_search(library, goal, monkeypatch):
+    library.split()
+    before = {match.id: (match.split, match.version) for match in library.matches()}
+    monkeypatch.setattr("backline.tactics.episodes.VERSION", -1)
+    assert library.find(goal.id).query == goal
+    for match in library.matches():
+        assert match.split == before[match.id][0]
+        assert match.version != before[match.id][1]
+
+
+def test_real_searches_give_the_exact_nearest_and_keep_restarts_apart(aleague):
+    bank = aleague.episodes(match="1886347", outcome="no-shot", anchor="open_play")
+    windows = windows_of(aleague.match("1886347"), bank)
+    queries = [
+        e for e in aleague.episodes(match="1925299", anchor="shot") if e.setting == "open_play"
+    ]
+    exact_m = attack_distance(windows_of(aleague.match("1925299"), queries), windows)[0]
+    found = [aleague.find(q.id, match="1886347", anchor="open_play")[0] for q in queries]
+    np.testing.assert_allclose([r.distance_m for r in found], exact_m.min(axis=1), atol=0.02)
+    corner = aleague.episodes(anchor="corner")[0]
+    assert [result.anchor for result in aleague.find(corner.id)] == [Anchor.CORNER] * 5
