@@ -11,12 +11,9 @@ from backline.football.errors import InputError
 DTYPES: dict[type, Any] = {str: pl.String, int: pl.Int64, float: pl.Float64, bool: pl.Boolean}
 
 _NO_NUMBER = ["nan", "na", "n/a", "#n/a", "null", "none", "-"]
-_TRUTHS = dict.fromkeys(
-    ["true", "t", "yes", "y", "1", "1.0", "1,0", "wahr", "vrai", "verdadero", "vero", "waar"], True
-)
-_TRUTHS |= dict.fromkeys(
-    ["false", "f", "no", "n", "0", "0.0", "0,0", "falsch", "faux", "falso", "onwaar"], False
-)
+_YES = ["true", "t", "yes", "y", "1", "1.0", "1,0", "wahr", "vrai", "verdadero", "vero", "waar"]
+_NO = ["false", "f", "no", "n", "0", "0.0", "0,0", "falsch", "faux", "falso", "onwaar"]
+_TRUTHS = dict.fromkeys(_YES, True) | dict.fromkeys(_NO, False)
 _EXPECTED = {int: "a whole number", float: "a number", bool: "true or false"}
 _EITHER_WAY = r"^[+-]?[1-9]\d{0,2}[.,]\d{3}$"  # 1.234 and 1,234
 _SPELLINGS = {

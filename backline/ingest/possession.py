@@ -1,18 +1,25 @@
 """Who has the ball, and whether it is in play, from positions alone."""
 
+from collections.abc import Mapping
 from dataclasses import replace
+from functools import cache
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
+from safetensors.numpy import load_file
 
 from backline.football.arrays import Floats, Mask, runs
-from backline.football.match import BALL, HZ, NOBODY, Match, Side
+from backline.football.match import BALL, HZ, NOBODY, Match
+from backline.ingest.cues import cues
 from backline.ingest.kicks import ball_speed
 
-_REACH_M = 1.5
-_OVERHEAD_M = 2.5
-_SWITCH_COST = 4.0  # frames of undisputed contact that it takes to win the ball
-_OUT_M = 0.5
+Weights = Mapping[str, NDArray[np.float32]]
+
+SHIPPED_WEIGHTS = Path(__file__).with_name("possession.safetensors")
+DILATIONS = (1, 2, 4, 8, 16, 32)
+
+_OUT_M = 1.5
 _MAX_UNSEEN_FRAMES = 3 * HZ
 _STILL_MPS = 0.7
 _PLACED_FRAMES = 3 * HZ
@@ -40,39 +47,27 @@ def infer_in_play(match: Match) -> Mask:
     return ~dead if seen.any() else seen.copy()
 
 
-def infer_possession(match: Match, in_play: Mask) -> NDArray[np.int8]:
-    """A side has the ball from its first touch until the other side's, if that one holds it."""
-    home, away = (_contact(match, side) for side in Side)
-    touched = np.maximum(home, away) > np.exp(-1)
-    possession = np.full(len(in_play), NOBODY, np.int8)
-    for period in match.periods:
-        for start, stop in (runs(in_play[period.start : period.stop]) + period.start).tolist():
-            touches = start + np.flatnonzero(touched[start:stop])
-            if len(touches):
-                latest = np.searchsorted(touches, np.arange(start, stop), side="right") - 1
-                possession[start:stop] = _owners(away[touches] - home[touches])[latest.clip(0)]
-    return possession
+def infer_possession(
+    match: Match, in_play: Mask, weights: Weights | None = None
+) -> NDArray[np.int8]:
+    """Each frame in play goes to the side that a small network over 13 s of cues scores higher."""
+    home, away = (scores(view, weights or _shipped()) for view in cues(match))
+    return np.where(in_play, away > home, NOBODY).astype(np.int8)
 
 
-def _contact(match: Match, side: Side) -> Floats:
-    """Per frame, from 0 to 1: how surely one of this side's players is at the ball."""
-    apart = match.xy_m[:, side.slots] - match.xy_m[:, BALL, None]
-    squared = np.where(match.present[:, side.slots], apart[..., 0] ** 2 + apart[..., 1] ** 2, 1e4)
-    playable = match.present[:, BALL] & ~(match.ball_z_m > _OVERHEAD_M)
-    return np.asarray(np.exp(-squared.min(axis=1) / _REACH_M**2) * playable)
+def scores(view: Floats, weights: Weights) -> Floats:
+    """One side's score per frame: residual dilated convolutions, as in `train_possession`."""
+    hidden = np.maximum(view @ weights["first.weight"][..., 0].T + weights["first.bias"], 0)
+    for layer, step in enumerate(DILATIONS):
+        kernel, padded = weights[f"layers.{layer}.weight"], np.pad(hidden, ((step, step), (0, 0)))
+        taps = (padded[tap * step :][: len(hidden)] @ kernel[..., tap].T for tap in range(3))
+        hidden = hidden + np.maximum(sum(taps) + weights[f"layers.{layer}.bias"], 0)
+    return np.asarray(hidden @ weights["last.weight"].ravel())
 
 
-def _owners(for_away: Floats) -> NDArray[np.int8]:
-    """The sides that best explain the touches when each change costs something (Viterbi)."""
-    lead, leads = 0.0, []
-    for evidence in for_away.tolist():
-        lead = min(max(lead, -_SWITCH_COST), _SWITCH_COST) + evidence
-        leads.append(lead)
-    away, owners = lead > 0, []
-    for lead in reversed(leads):
-        away = lead > 0 if abs(lead) > _SWITCH_COST else away
-        owners.append(away)
-    return np.array(owners[::-1], np.int8)
+@cache
+def _shipped() -> Weights:
+    return load_file(SHIPPED_WEIGHTS)
 
 
 def _lasting(mask: Mask, frames: int) -> Mask:

@@ -1,0 +1,64 @@
+"""What positions say about who has the ball: the inputs of the possession network."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from backline.football.arrays import Floats, Mask
+from backline.football.match import BALL, HZ, Match, Side
+
+CUES = 29
+_LAG = 2  # frames either side, over which a rate is taken
+_FAR_M = 99.0
+
+
+def cues(match: Match) -> NDArray[np.float32]:
+    """[2, frames, CUES]: the play as home sees it and as away does."""
+    velocity = _rate(match.xy_m, match.present)
+    seen = match.present[:, BALL]
+    speed = _norm(velocity[:, BALL])
+    moving = seen & np.roll(seen, _LAG) & np.roll(seen, -_LAG)
+    struck = np.tanh(_norm(_rate(velocity[:, BALL], moving)) / 12)
+    quickened = np.tanh(_rate(speed[:, None], moving)[:, 0] / 12)
+    home, away = (_side_cues(match, side, velocity, struck, quickened) for side in Side)
+    wide = np.abs(match.xy_m[:, BALL, 1]) / 34
+    shared = [seen, match.present[:, :BALL].any(axis=1), np.tanh(speed / 10), struck, wide]
+    views = np.array([[*home, *away, *shared], [*away, *home, *shared]], np.float32)
+    return np.ascontiguousarray(views.transpose(0, 2, 1))
+
+
+def _side_cues(
+    match: Match, side: Side, velocity: Floats, struck: Floats, quickened: Floats
+) -> list[Floats]:
+    present, xy_m, own = (a[:, side.slots] for a in (match.present, match.xy_m, velocity))
+    apart_m = _norm(xy_m - match.xy_m[:, BALL, None])
+    apart_m[~(present & match.present[:, BALL, None])] = _FAR_M
+    nearest = np.arange(len(xy_m)), apart_m.argmin(axis=1)
+    gap_m = apart_m[nearest]
+    near = np.exp(-(gap_m**2) / 4)
+    carried = np.exp(-_norm(own[nearest] - velocity[:, BALL]) / 3)
+    outfield = (present / present[:, 1:].sum(axis=1, keepdims=True).clip(1)).astype(np.float32)
+    outfield[:, 0] = 0
+
+    def mean(values: Floats) -> Floats:
+        return np.asarray(np.einsum("fp,fp->f", outfield, values))
+
+    # A team with the ball spreads out, and one without it closes up.
+    depth_m, width_m = (np.sqrt(np.abs(mean(v**2) - mean(v) ** 2)) for v in np.moveaxis(xy_m, 2, 0))
+    return [
+        *(np.exp(-(gap_m**2)), near, np.exp(-gap_m / 5)),
+        *(near * struck, near * carried, near * quickened),
+        *(depth_m / 10, width_m / 10, mean(own[..., 0]) * side.direction / 3, mean(_norm(own)) / 3),
+        np.tanh(velocity[:, BALL, 0] * side.direction / 10),
+        match.xy_m[:, BALL, 0] * side.direction / 50,
+    ]
+
+
+def _rate(values: Floats, known: Mask) -> Floats:
+    rate = np.zeros_like(values)
+    both = known[2 * _LAG :] & known[: -2 * _LAG]
+    rate[_LAG:-_LAG] = (values[2 * _LAG :] - values[: -2 * _LAG]) * both[..., None]
+    return rate * np.float32(HZ / (2 * _LAG))
+
+
+def _norm(vectors: Floats) -> Floats:
+    return np.asarray(np.sqrt(vectors[..., 0] ** 2 + vectors[..., 1] ** 2))
