@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+import sys
 import time
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -10,6 +11,9 @@ from pathlib import Path
 ALEAGUE = (
     Path(os.environ.get("BACKLINE_DATA", Path(__file__).parents[2] / "shared/data")) / "aleague"
 )
+
+
+BACKLINE = (sys.executable, "-m", "backline")
 
 
 @dataclass(frozen=True)

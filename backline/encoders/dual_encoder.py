@@ -29,7 +29,7 @@ _DEFENCE_SPACE = 48
 _SIZE = _ATTACK_SPACE + 1 + _DEFENCE_SPACE
 # How much the expected defence counts beside the likeness of the attack. More finds defences nearer
 # to the one that really met the attack, and attacks a little less alike.
-DEFENCE_WEIGHT = 0.75
+_DEFENCE_WEIGHT = 0.6
 _CHUNK = 256
 
 Vectors = NDArray[np.float32]
@@ -46,6 +46,8 @@ class DualEncoder(nn.Module):
         super().__init__()
         self.attack = Tower(len(columns(ATTACK_VIEW)), _SIZE)
         self.defence = Tower(len(columns(DEFENDERS_ONLY)), _DEFENCE_SPACE)
+        # Stored with the weights, since stored vectors depend on it.
+        self.defence_weight = nn.Buffer(torch.tensor(_DEFENCE_WEIGHT))
         self.from_attack = nn.Linear(_SIZE + len(columns(ATTACK_VIEW)), len(FACTS))
         self.from_defence = nn.Linear(_DEFENCE_SPACE + len(columns(DEFENCE_VIEW)), len(FACTS))
 
@@ -79,7 +81,7 @@ class DualEncoder(nn.Module):
 
         def encode(chunk: Windows) -> Tensor:
             codes = self.attack_codes(chunk)
-            return torch.cat([codes.as_query, DEFENCE_WEIGHT * codes.expected_defence], dim=-1)
+            return torch.cat([codes.as_query, self.defence_weight * codes.expected_defence], dim=-1)
 
         return in_chunks(encode, windows, _SIZE)
 
@@ -87,7 +89,7 @@ class DualEncoder(nn.Module):
         """[windows, 128], from the stored attack and the defence that met it."""
 
         def encode(chunk: Windows) -> Tensor:
-            defence = DEFENCE_WEIGHT * self.defence_codes(chunk)
+            defence = self.defence_weight * self.defence_codes(chunk)
             return torch.cat([self.attack_codes(chunk).as_stored, defence], dim=-1)
 
         return in_chunks(encode, windows, _SIZE)

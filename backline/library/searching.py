@@ -159,7 +159,8 @@ def _answer(
         contrast.SIMILAR_POSSESSIONS,
     )
     compared = stored.episodes_at(connection, catalogue.rows(similar.positions))
-    return Answer(episode, results, notes(results, k, episode), contrast.contrast(compared))
+    differences = contrast.contrast(compared, float(similar.distance_m.max(initial=0)))
+    return Answer(episode, results, notes(results, k, episode), differences)
 
 
 def check_k(k: int) -> None:

@@ -23,11 +23,15 @@ _FACTS = {
 }
 
 
-def contrast(similar: Sequence[Episode]) -> Contrast:
+def contrast(similar: Sequence[Episode], farthest_m: float) -> Contrast:
     """Compare `similar`, one episode a possession and all with a known ending."""
     shot = [episode for episode in similar if episode.detail in WITH_SHOT]
     none = [episode for episode in similar if episode.detail not in WITH_SHOT]
-    opening = f"Of the {len(similar)} most similar attacks, {len(shot)} led to a shot"
+    if not similar:
+        verdict = "No similar attack has events, so Backline cannot tell what goes with a shot."
+        return Contrast(0, 0, (), (verdict,))
+    nearest = f"{len(similar)} nearest attacks (within {farthest_m:.0f} m)"
+    opening = f"Of the {nearest}, {len(shot)} led to a shot"
     if min(len(shot), len(none)) < MIN_GROUP:
         verdict = (
             f"{opening}. With under {MIN_GROUP} in a group, Backline cannot tell how they differ."

@@ -1,0 +1,120 @@
+"""A warm, filtered search among a million windows, beside the exact scan.
+
+The windows are perturbed copies of real ones, good for timing only. Building the library takes
+some minutes and 4 GB; name a folder to keep it for the next run.
+"""
+
+import sys
+import tempfile
+import time
+from dataclasses import replace
+
+import numpy as np
+
+from backline import Library
+from backline.encoders.augment import vary
+from backline.encoders.cards import shipped_weights
+from backline.football.episode import Anchor
+from backline.football.window import Windows
+from backline.library.deriving import load_encoder
+from backline.retrieval.filters import OutcomeFilter
+from backline.retrieval.search import first_of_each
+from backline.storage import episodes, matches
+from backline.tactics.distance import attack_distance
+from benchmarks.common import ALEAGUE, print_table
+
+WINDOWS = 1_000_000
+TIMED, SCANNED, K = 200, 20, 10
+
+
+def real_play(library):
+    """Every second of all matches but the first, which gives the queries."""
+    others = [match.id for match in library.matches() if not match.id.startswith("copy")][1:]
+    with library._store.reading() as connection:
+        found = episodes.list_episodes(connection, others, every_second=True)
+        return list(found.values()), episodes.windows_at(connection, list(found))
+
+
+def copy_of(windows, number):
+    varied = vary(windows, np.random.default_rng(number))
+    return Windows(varied.xy_m.round(2), varied.present)
+
+
+def build(library, played, windows, copies):
+    encoder, stamp = load_encoder(shipped_weights("retrieval")), library._recipe().stamp
+    first = library.matches()[0]
+    match, have = library.match(first.id), {stored.id for stored in library.matches()}
+    for number in range(copies):
+        if (name := f"copy{number:03}") in have:
+            continue
+        varied = copy_of(windows, number)
+        vectors = encoder.index_vectors(varied)
+        named = [replace(e, id=f"{name}:{e.id}", match=name) for e in played]
+        encoded = episodes.Encoded(named, varied, vectors, np.empty((len(named), 2, 0)))
+        with library._store.writing() as connection:
+            renamed = replace(match, info=replace(match.info, id=name))
+            matches.put_match(library._store, connection, renamed, name)
+            episodes.replace_episodes(connection, name, encoded)
+            matches.mark_derived(connection, name, stamp, first.summary)
+
+
+def scan(query, played, windows, copies):
+    """The exact top K among the windows that the default filters allow, and the time taken."""
+    allowed = [
+        e.setting is Anchor.OPEN_PLAY and OutcomeFilter.NO_SHOT.allows(e.detail) for e in played
+    ]
+    kept = [episode for episode, yes in zip(played, allowed, strict=True) if yes]
+    distances, seconds = [], 0.0
+    for number in range(-1, copies):
+        bank = (windows if number < 0 else copy_of(windows, number))[np.array(allowed)]
+        start = time.perf_counter()
+        distances.append(attack_distance(query, bank)[0])
+        seconds += time.perf_counter() - start
+    prefixes = ["", *(f"copy{number:03}:" for number in range(copies))]
+    own = np.unique([episode.attack for episode in kept], return_inverse=True)[1]
+    attacks = (own + len(kept) * np.arange(len(prefixes))[:, None]).ravel()
+    tops = []
+    for order in np.concatenate(distances, axis=1).argsort(axis=1)[:, :5000]:
+        best = order[first_of_each(attacks[order])][:K]
+        tops.append({prefixes[at // len(kept)] + kept[at % len(kept)].id for at in best})
+    return tops, seconds / len(query)
+
+
+def main(folder):
+    library = Library.open(folder)
+    library.add(ALEAGUE)
+    library.index_every_second()
+    played, windows = real_play(library)
+    copies = WINDOWS // len(played)
+    build(library, played, windows, copies)
+    own = library.episodes(match=library.matches()[0].id)
+    queries = [episode.id for episode in own if episode.setting is Anchor.OPEN_PLAY]
+    found, seconds = {}, []
+    for query in [queries[0], *(queries * TIMED)[:TIMED]]:
+        start = time.perf_counter()
+        found[query] = {result.id for result in library.find(query, K)}
+        seconds.append(time.perf_counter() - start)
+    checked = queries[:: len(queries) // SCANNED][:SCANNED]
+    with library._store.reading() as connection:
+        asked = Windows.join([episodes.load_query(connection, query)[1] for query in checked])
+    tops, scan_s = scan(asked, played, windows, copies)
+    recall = np.mean(
+        [len(found[query] & top) / K for query, top in zip(checked, tops, strict=True)]
+    )
+    median_s, slow_s = np.percentile(seconds[1:], [50, 95])
+    print_table(
+        ["Windows", "Median", "95th percentile", "Exact scan", "Ratio", "Exact top 10 found"],
+        [
+            (
+                f"{len(played) * (copies + 1):,}",
+                *(f"{1000 * time_s:.1f} ms" for time_s in (median_s, slow_s, scan_s)),
+                f"{scan_s / median_s:.0f}",
+                f"{recall:.3f}",
+            )
+        ],
+    )
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        main(sys.argv[1] if sys.argv[1:] else scratch)
