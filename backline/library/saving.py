@@ -1,7 +1,7 @@
 """Answers, playlists and episodes as pages, pictures and files for the video tool."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from backline.report.sportscode import VideoOffsets
 
 FORMATS = ("html", "xml", "csv", "png", "gif")
-Subject = Answer | Playlist | Episode
+Subject = Answer | Playlist | Episode | Sequence[Episode]
 
 
 class Saving(Playlists, Video):
@@ -41,14 +41,11 @@ class Saving(Playlists, Video):
         return self._kept(match_id, self._store.setting("generation"))
 
     def save(self, subject: Subject, path: str | Path, format: str | None = None) -> list[Path]:
-        """Write an answer, a playlist or an episode as html, xml, csv, png or gif, by default as
-        the suffix of `path` says. Returns the files written: see `render` for why XML may be more."""
+        """Write an answer, a playlist or episodes as html, xml, csv, png or gif, by default as
+        the suffix of `path` says. Returns the files written, of which XML may have several."""
         path = Path(path).expanduser()
         files = self.render(subject, format or path.suffix[1:].lower(), path.name)
-        path.parent.mkdir(parents=True, exist_ok=True)
-        for name, content in files.items():
-            path.with_name(name).write_bytes(content)
-        return [path.with_name(name) for name in files]
+        return write_files(path.parent, files)
 
     def save_html(self, subject: Subject, path: str | Path) -> Path:
         """One offline page that plays the attack beside each defence."""
@@ -66,9 +63,15 @@ class Saving(Playlists, Video):
 
     def reel(self, subject: Subject) -> Reel:
         """The clips of `subject`, ready to draw."""
+        if isinstance(subject, Answer):
+            return self._answer_reel(subject)
         if isinstance(subject, Playlist):
-            return self._playlist_reel(subject)
-        answer = subject if isinstance(subject, Answer) else Answer(subject, ())
+            clips = self._clips_at(subject.marks)
+            return Reel(subject.name, tuple(clips[m] for m in subject.marks), row=subject.name)
+        episodes = [subject] if isinstance(subject, Episode) else subject
+        return Reel("Clips", tuple(self._clips(episodes)), row="Clips")
+
+    def _answer_reel(self, answer: Answer) -> Reel:
         clips = self._clips([answer.query, *answer] if answer.query else answer.results)
         query = clips.pop(0) if answer.query else None
         sketch = sketch_track(answer.sketch) if answer.sketch else None
@@ -82,17 +85,24 @@ class Saving(Playlists, Video):
             clips |= {n: clip_of(match, e) for n, e in enumerate(episodes) if e.match == match_id}
         return [clips[number] for number in range(len(episodes))]
 
-    def _playlist_reel(self, playlist: Playlist) -> Reel:
+    def _clips_at(self, wanted: Sequence[Mark]) -> dict[Mark, Clip]:
         clips: dict[Mark, Clip] = {}
-        for match_id in {mark.match for mark in playlist.marks}:
+        for match_id in {mark.match for mark in wanted}:
             match = self.match(match_id)
-            marks = [mark for mark in playlist.marks if mark.match == match_id]
-            for mark, episode in zip(marks, episodes_of(match, marks), strict=True):
+            marks = [mark for mark in wanted if mark.match == match_id]
+            for mark, episode in zip(marks, _episodes_of_marks(match, marks), strict=True):
                 clips[mark] = clip_of(match, episode, mark.note)
-        return Reel(playlist.name, tuple(clips[mark] for mark in playlist.marks), row=playlist.name)
+        return clips
 
 
-def episodes_of(match: Match, marks: Sequence[Mark]) -> list[Episode]:
+def write_files(folder: Path, files: Mapping[str, bytes]) -> list[Path]:
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content)
+    return [folder / name for name in files]
+
+
+def _episodes_of_marks(match: Match, marks: Sequence[Mark]) -> list[Episode]:
     for mark in marks:
         if match.frame_at(mark.period, mark.time_s) is None:
             raise InputError(

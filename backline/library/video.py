@@ -1,12 +1,14 @@
 """Where the periods start in each match's video."""
 
-import math
 from collections.abc import Mapping
+from pathlib import Path
 
 from backline.football.clock import PERIOD_STARTS_S
 from backline.football.errors import InputError
 from backline.library.base import LibraryBase
 from backline.storage import video as stored
+
+_LONGEST_VIDEO_S = 86_400
 
 
 class Video(LibraryBase):
@@ -19,9 +21,13 @@ class Video(LibraryBase):
             own = stored.own_offsets(connection, match_id)
             return own or stored.vendor_offsets(connection, match_id)
 
-    def set_video_offsets(self, offsets: Mapping[str, Mapping[int, float]]) -> None:
-        """Store kick-offs, as {match: {period: seconds into the video}}; all of them or none.
-        Periods left out keep what you set before."""
+    def set_video_offsets(self, offsets: Mapping[str, Mapping[int, float]] | str | Path) -> None:
+        """Store kick-offs, all or none: {match: {period: seconds into the video}}, or a CSV file
+        with the columns match, period and video_start_s. Other periods keep what you set."""
+        if isinstance(offsets, str | Path):
+            from backline.ingest.video_offsets import read_video_offsets
+
+            offsets = read_video_offsets(Path(offsets).expanduser())
         with self._store.writing() as connection:
             for match_id, periods in offsets.items():
                 _check(match_id, periods)
@@ -38,5 +44,5 @@ def _check(match_id: str, periods: Mapping[int, float]) -> None:
     for period, start_s in periods.items():
         if period not in PERIOD_STARTS_S:
             raise InputError(f"Match {match_id} has no period {period}. Periods are 1 to 4.")
-        if not math.isfinite(start_s):
-            raise InputError(f"{start_s} is no time in a video. Give seconds, such as 312.5.")
+        if not abs(start_s) <= _LONGEST_VIDEO_S:
+            raise InputError(f"{start_s:g} s is over a day into the video. Give seconds: 312.5.")

@@ -32,6 +32,12 @@ class Track:
     shirts: tuple[int | None, ...] = (None,) * BALL
     pitch_m: tuple[float, float] = (LENGTH_M, WIDTH_M)
 
+    def searched(self) -> Windows:
+        """The part that a search compares."""
+        steps = np.abs(self.times_s[:, None] - SEARCH_TIMES_S).argmin(axis=0)
+        present = self.opacity[None, steps] == 1
+        return Windows((self.xy_m[steps] * present[..., None]).astype(np.float32), present)
+
     def to_json(self) -> dict[str, object]:
         step_s = float(self.times_s[1] - self.times_s[0])
         stride = max(1, round(_PAGE_STEP_S / step_s))
@@ -135,8 +141,8 @@ def sketch_track(sketch: Windows) -> Track:
 
 def view_from_m(tracks: Sequence[Track]) -> float:
     """Where a picture of these tracks starts along the pitch, so that it holds their build-up."""
-    searched = [(t.times_s <= SEARCH_TIMES_S[-1]) & (t.opacity[:, BALL] == 1) for t in tracks]
-    ball_x_m = [t.xy_m[steps, BALL, 0] for t, steps in zip(tracks, searched, strict=True)]
+    windows = [track.searched() for track in tracks]
+    ball_x_m = [window.xy_m[..., BALL, 0][window.present[..., BALL]] for window in windows]
     wanted_m = np.concatenate([[GOAL_X_M], *ball_x_m]).min() - _ROOM_BEHIND_BALL_M
     return float(np.clip(np.floor(wanted_m), -GOAL_X_M - 3, _TIGHTEST_VIEW_M))
 

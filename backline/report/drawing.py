@@ -21,9 +21,9 @@ from backline.football.match import BALL, TEAM_SLOTS
 from backline.football.pitch import GOAL_X_M, LENGTH_M, WIDTH_M
 from backline.football.window import OUTFIELD_DEFENDERS
 from backline.report.clips import Track
+from backline.report.colours import ATTACK, DEFENCE
 from backline.tactics.facts import MIN_FOR_SHAPE
 
-ATTACK, DEFENCE, INK, MUTED = "#f0a020", "#0072b2", "#17222b", "#56646f"
 VIEW_TO_M, VIEW_HALF_WIDTH_M = GOAL_X_M + 3, 36.5
 _TRAILS_S, _BALL_AHEAD_S = np.array([2.5] * BALL + [5.0]), 2.0
 _CIRCLE = Path.circle(radius=1.5)

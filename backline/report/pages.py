@@ -11,6 +11,7 @@ from markupsafe import Markup
 
 from backline.report import words
 from backline.report.clips import Reel
+from backline.report.colours import phase_colour
 
 _PLAYER_SCRIPTS = ("dom", "track", "pitch", "clock", "cards")
 
@@ -26,12 +27,13 @@ def environment() -> Environment:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    found.globals["words"] = words
+    found.globals.update(words=words, phase_colour=phase_colour)
     return found
 
 
 def page(template: str, scripts: Sequence[str], styles: Sequence[str] = (), **values: Any) -> str:
-    """Every page gets the one pitch player, then its own `scripts` and `styles`."""
+    """Every page gets the one pitch player, then its own `scripts` and `styles`. Among `values`,
+    `data` is a function that returns what the scripts read."""
     player = [f"report/static/{name}.js" for name in _PLAYER_SCRIPTS]
     script = '"use strict";\n' + _joined([*player, *scripts])
     return (
@@ -48,7 +50,7 @@ def page(template: str, scripts: Sequence[str], styles: Sequence[str] = (), **va
 
 def reel_page(reel: Reel) -> str:
     scripts = ["report/static/reel.js"]
-    return page("report/templates/reel.html", scripts, title=reel.title, data=reel.to_json())
+    return page("report/templates/reel.html", scripts, title=reel.title, data=reel.to_json)
 
 
 def _joined(names: Sequence[str]) -> str:

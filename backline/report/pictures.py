@@ -15,7 +15,8 @@ from PIL import Image
 from backline.football.errors import InputError
 from backline.report import words
 from backline.report.clips import CLIP_TIMES_S, Clip, Reel, Track
-from backline.report.drawing import INK, MUTED, VIEW_HALF_WIDTH_M, VIEW_TO_M, Scene
+from backline.report.colours import INK, MUTED
+from backline.report.drawing import VIEW_HALF_WIDTH_M, VIEW_TO_M, Scene
 
 MAX_PANELS = 12
 _PANEL_IN, _GAP_IN, _CAPTION_IN, _FOOT_IN = 4.2, 0.15, 0.72, 0.34
@@ -114,8 +115,9 @@ def _caption(axes: Axes, panel: _Panel) -> None:
 def _panels(reel: Reel) -> list[_Panel]:
     panels = [_Panel(reel.sketch, "Your sketch")] if reel.sketch else []
     if reel.query:
-        panels.append(_panel(reel.query, "Query: " * bool(reel.clips)))
-    panels += [_panel(clip, f"{rank}. ") for rank, clip in enumerate(reel.clips, start=1)]
+        panels.append(_panel(reel.query, "Query: "))
+    several = len(reel.clips) + len(panels) > 1
+    panels += [_panel(clip, f"{rank}. " * several) for rank, clip in enumerate(reel.clips, start=1)]
     if not reel.every_clip:
         raise InputError("There are no clips to draw. Loosen the filters.")
     if len(panels) > MAX_PANELS:

@@ -1,6 +1,8 @@
 """How pages, pictures and exports word an episode."""
 
-from backline.football.episode import SET_PIECES, Anchor, Detail, Episode, Outcome
+from collections.abc import Sized
+
+from backline.football.episode import SET_PIECES, Detail, Episode, Outcome
 from backline.football.match import MatchInfo
 from backline.tactics.facts import FACT_BY_NAME
 
@@ -50,7 +52,7 @@ def tone(episode: Episode) -> str:
     """How it went for the defence: conceded, shot, stopped or neutral."""
     if episode.outcome is Outcome.SUCCESS:
         return "conceded"
-    if episode.detail is Detail.SHOT or episode.anchor is Anchor.SHOT:
+    if episode.detail is Detail.SHOT:
         return "shot"
     return "stopped" if episode.outcome is Outcome.STOPPED_BY_DEFENSE else "neutral"
 
@@ -67,6 +69,18 @@ def differences(query: Episode, other: Episode) -> list[str]:
             amount = f"{abs(gap):.0f}" + " m" * (fact.unit == "m")
             found.append((abs(gap) / least, (more if gap > 0 else less).format(amount)))
     return [phrase for size, phrase in sorted(found, reverse=True) if size >= 1][:_MOST_DIFFERENCES]
+
+
+def phase(name: str) -> str:
+    return spaced(name).capitalize().replace("Build up", "Build-up")
+
+
+def percent(part: Sized, whole: Sized) -> str:
+    return f"{len(part) / len(whole):.0%}" if len(whole) else "none"
+
+
+def minutes(seconds: int) -> str:
+    return f"{seconds} s" if seconds < 90 else f"{seconds / 60:.0f} min"
 
 
 def counted(count: int, noun: str, plural: str = "") -> str:

@@ -1,0 +1,1 @@
+"""The opposition report: what it holds, and its HTML and Markdown."""
