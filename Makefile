@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 
-.PHONY: demo test lint
+.PHONY: demo test lint gpu benchmarks
 
 demo: .venv/installed
 	$(BIN)/backline demo
@@ -15,6 +15,15 @@ lint: .venv/installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# The two FAISS packages install the same module, so one has to go before the other comes.
+gpu: .venv/installed
+	$(BIN)/python -m pip uninstall --yes faiss-cpu
+	$(INSTALL) faiss-gpu || { $(INSTALL) faiss-cpu; exit 1; }
+	$(BIN)/python -c "import faiss; print(faiss.get_num_gpus(), 'GPUs for FAISS')"
+
+benchmarks: .venv/installed-dev
+	$(BIN)/python -m benchmarks
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

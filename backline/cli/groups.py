@@ -24,9 +24,10 @@ class _OneLineErrors(click.Group):
             command = (error.ctx or context).command_path
             raise click.UsageError(f"{error.format_message()} See `{command} --help`.") from error
         except OSError as error:
-            if error.filename is None:
+            if isinstance(error, BrokenPipeError):
                 raise
-            raise click.ClickException(f"{error.filename}: {error.strerror}.") from error
+            where = f"{error.filename}: " if error.filename else ""
+            raise click.ClickException(plain(f"{where}{error.strerror or error}.")) from error
 
 
 @click.group("backline", cls=_OneLineErrors)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load_file, save
 from torch import Tensor, nn
 
 from backline.encoders.weights_io import best_device
@@ -79,7 +79,7 @@ def _save(model: nn.Module, optimizer: torch.optim.Optimizer, step: int, path: P
     tensors["step"] = torch.tensor(step)
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_suffix(".partial")
-    save_file({name: value.cpu().clone() for name, value in tensors.items()}, partial)
+    partial.write_bytes(save({name: value.cpu().clone() for name, value in tensors.items()}))
     partial.replace(path)
 
 

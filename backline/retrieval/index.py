@@ -36,6 +36,10 @@ class Index:
             vectors = self.vectors.reconstruct_n()
             lists = int(np.sqrt(len(vectors)))
             self.vectors = faiss.index_factory(vectors.shape[1], f"IVF{lists},SQfp16")
+            if faiss.get_num_gpus():
+                # Only the clustering: FAISS's GPU indexes take no filter, so searches stay here.
+                on_gpu = faiss.index_cpu_to_all_gpus(faiss.IndexFlatL2(vectors.shape[1]))
+                self.vectors.clustering_index = on_gpu
             self.vectors.train(vectors[:: max(1, len(vectors) // (lists * _TRAINING_PER_LIST))])
             self.vectors.add(vectors)
 

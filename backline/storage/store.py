@@ -7,12 +7,13 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from sqlalchemy import URL, Engine, create_engine, delete, event, insert, select
 from sqlalchemy import Connection as Connection
+from sqlalchemy import delete, insert, select
 from sqlalchemy.exc import DBAPIError
 
 from backline.football.errors import LibraryError
 from backline.storage import schema
+from backline.storage.engines import postgres, sqlite
 from backline.storage.upgrade import known_revisions, stored_revision, upgrade
 
 if TYPE_CHECKING:
@@ -20,7 +21,6 @@ if TYPE_CHECKING:
 
 _DATABASE = "backline.sqlite"
 _ID_FILE = "backline-library.id"
-_BUSY_TIMEOUT_S = 120
 
 
 class Store:
@@ -28,13 +28,21 @@ class Store:
         """Open the store in `folder`, creating or upgrading it as needed."""
         self.folder = folder
         self._lock: BaseFileLock | None = None
-        if database_url is None and self.exists(folder) and not (folder / _DATABASE).exists():
-            raise LibraryError(f"{folder / _DATABASE} is missing. Restore it from a backup.")
-        self._engine = create_engine(database_url) if database_url else _sqlite(folder / _DATABASE)
-        if not self.exists(folder) or self._revision() != known_revisions()[-1]:
-            self._set_up()
-        if self.setting("library") != (folder / _ID_FILE).read_text().strip():
-            raise LibraryError(f"The database belongs to another library than {folder}.")
+        self._on_server = bool(database_url)
+        if not self._on_server and self.exists(folder) and not (folder / _DATABASE).exists():
+            raise LibraryError(
+                f"{folder / _DATABASE} is missing. Restore it or, if the library is kept in "
+                "PostgreSQL, give its URL with --database."
+            )
+        self._engine = postgres(database_url) if database_url else sqlite(folder / _DATABASE)
+        try:
+            if not self.exists(folder) or self._revision() != known_revisions()[-1]:
+                self._set_up()
+            with self.reading() as connection:
+                self._check_owner(connection)
+        except LibraryError:
+            self.close()
+            raise
 
     @staticmethod
     def exists(folder: Path) -> bool:
@@ -87,10 +95,13 @@ class Store:
         return name
 
     def sweep(self, kind: str, keep: set[str]) -> None:
-        """Delete the files of `put_file` that no row names. Call it under the lock."""
+        """Delete the files of `put_file` that no row names, and any left half-written by a
+        crash. Call it under the lock."""
         for path in (self.folder / kind).glob("[0-9a-f]" * 32 + ".*"):
             if f"{kind}/{path.name}" not in keep:
                 path.unlink()
+        for path in self.folder.glob("[0-9a-f]" * 32 + ".partial"):
+            path.unlink(missing_ok=True)
 
     def _revision(self) -> str | None:
         with self.reading() as connection:
@@ -106,8 +117,23 @@ class Store:
                 upgrade(connection)
                 library = get_setting(connection, "library") or uuid.uuid4().hex
                 put_setting(connection, "library", library)
+                self._check_owner(connection)
             if not self.exists(self.folder):
                 write_whole(self.folder / _ID_FILE, library.encode())
+
+    def _check_owner(self, connection: Connection) -> None:
+        """The rows name files in the folder, so the two are of use only together."""
+        if self.exists(self.folder):
+            ours = (
+                get_setting(connection, "library") == (self.folder / _ID_FILE).read_text().strip()
+            )
+        else:
+            ours = not self._on_server or get_setting(connection, "generation") is None
+        if not ours:
+            raise LibraryError(
+                f"The database belongs to another library than {self.folder}. "
+                "Check --library and --database."
+            )
 
 
 def get_setting(connection: Connection, name: str) -> Any:
@@ -138,12 +164,3 @@ def write_whole(path: Path, content: bytes) -> None:
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
-
-
-def _sqlite(path: Path) -> Engine:
-    url = URL.create("sqlite", database=str(path))
-    engine = create_engine(url, connect_args={"timeout": _BUSY_TIMEOUT_S, "isolation_level": None})
-    event.listen(engine, "connect", lambda raw, _: raw.execute("PRAGMA foreign_keys = ON"))
-    # Left to itself, sqlite3 keeps SELECT and schema changes outside the transaction.
-    event.listen(engine, "begin", lambda connection: connection.exec_driver_sql("BEGIN"))
-    return engine

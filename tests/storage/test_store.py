@@ -9,27 +9,28 @@ import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
-from backline import Library, storage
+from backline import BacklineError, Library, storage
 from backline.football.errors import LibraryError
 from backline.ingest.discover import discover
 from backline.storage.schema import metadata
 from backline.storage.store import Store
 
 
-def test_the_migrations_build_exactly_the_schema(tmp_path):
+def test_the_migrations_build_exactly_the_schema(tmp_path, database_url):
     for module in pkgutil.iter_modules(storage.__path__):
         import_module(f"backline.storage.{module.name}")
-    with closing(Store(tmp_path)) as store, store.reading() as connection:
+    with closing(Store(tmp_path, database_url)) as store, store.reading() as connection:
         assert compare_metadata(MigrationContext.configure(connection), metadata) == []
 
 
-def test_a_match_comes_back_as_it_was_read(library, downloads):
-    read, stored = discover([downloads / "1"])[0][0].read(), library.match("1")
+def test_a_match_comes_back_as_it_was_read(stored, downloads):
+    read, back = discover([downloads / "1"])[0][0].read(), stored.match("1")
     for field in fields(read):
-        np.testing.assert_equal(getattr(stored, field.name), getattr(read, field.name), field.name)
+        np.testing.assert_equal(getattr(back, field.name), getattr(read, field.name), field.name)
 
 
-def test_a_failure_while_adding_leaves_no_part_of_the_match(library, downloads, monkeypatch):
+def test_a_failure_while_adding_leaves_no_part_of_the_match(stored, downloads, monkeypatch):
+    library = stored
     library.remove("3")
     before = library.episodes()
 
@@ -56,3 +57,28 @@ def test_a_database_is_not_used_with_another_librarys_folder(library, tmp_path):
     (tmp_path / "other" / "backline.sqlite").replace(library.folder / "backline.sqlite")
     with pytest.raises(LibraryError, match="another library"):
         Library.open(library.folder).matches()
+
+
+def test_both_databases_give_the_same_answers(stored, library):
+    assert stored.split() == library.split()
+    assert sorted(stored.pairs(), key=repr) == sorted(library.pairs(), key=repr)
+    query = library.episodes()[0].id
+    assert stored.find(query).to_json() == library.find(query).to_json()
+    np.testing.assert_array_equal(stored.phases("1").label, library.phases("1").label)
+
+
+def test_a_server_and_a_folder_are_of_use_only_together(postgres_url, library, downloads, tmp_path):
+    with pytest.raises(LibraryError, match="another library"):
+        Library.open(library.folder, database_url=postgres_url).matches()
+    with Library.open(tmp_path / "first", database_url=postgres_url) as first:
+        first.add(downloads / "1")
+    with pytest.raises(LibraryError, match="another library"):
+        Library.open(tmp_path / "second", database_url=postgres_url).add(downloads / "2")
+    with pytest.raises(LibraryError, match="--database"):
+        Library.open(tmp_path / "first").matches()
+
+
+def test_a_bad_database_url_is_not_repeated(library):
+    with pytest.raises(BacklineError, match="postgresql://user@host") as refused:
+        Library.open(library.folder, database_url="mysql://me:secret@localhost/db").matches()
+    assert "secret" not in str(refused.value)

@@ -49,8 +49,8 @@ def run_benchmark(
     progress: Progress,
 ) -> Evaluation:
     """`trained` holds OURS; `bank` is live play of all matches, every BANK_EVERY_S."""
-    models = {"random": [at_random(seed) for seed in range(seeds)], SIGNATURE: [by_signature]}
-    models |= {name: list(scorers) for name, scorers in trained.items()}
+    chance = [at_random(seed) for seed in range(seeds)]
+    models: Models = {"random": chance, SIGNATURE: [by_signature], **trained}
     tasks = [
         protocols.paper(data.held_out, data.pairs),
         protocols.geometry(data.held_out, data.episodes),
