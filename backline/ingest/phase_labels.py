@@ -43,7 +43,7 @@ class LabelReader:
     from_skillcorner: bool = False
 
     def read(self, paths: Iterable[Path]) -> None:
-        for path in dict.fromkeys(file for path in paths for file in _files_at(path)):
+        for path in dict.fromkeys(file for given in paths for file in _files_at(given)):
             if plain_name(path).endswith(".xml"):
                 self._read_xml(path)
             elif _DEFENDS in find_header(path, _SKILLCORNER).names:

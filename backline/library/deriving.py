@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from backline.encoders.cards import read_card, shipped_weights
+from backline.encoders.cards import read_card
 from backline.football.episode import Anchor, Episode
 from backline.football.match import BALL, HZ, Match
 from backline.football.phase import PhaseLabels
@@ -32,7 +32,7 @@ class Recipe:
 
     retrieval_weights: Path
     every_second: bool
-    phase_weights: Path = shipped_weights("phases")
+    phase_weights: Path
 
     @property
     def stamp(self) -> str:

@@ -13,6 +13,7 @@ class Frames(NamedTuple):
     """Graphs, each seen by one team."""
 
     nodes: Tensor  # [graphs, 23, 15]
+    layout: Tensor  # `nodes` again, for the edges: attribution varies the one and not the other
     sure: Tensor  # [graphs, 23]; 0 for an absent node
     edges: Tensor  # [graphs, 23, 23]; True where row hears from column
     facts: Tensor  # [graphs, steps, facts]
@@ -36,7 +37,8 @@ class Batch(NamedTuple):
         def twice(values: np.ndarray) -> Tensor:
             return both(np.broadcast_to(values, (2, *values.shape)))
 
+        nodes = both(seconds.nodes)
         frames = Frames(
-            both(seconds.nodes), twice(seconds.sure), twice(seconds.edges), both(seconds.facts)
+            nodes, nodes, twice(seconds.sure), twice(seconds.edges), both(seconds.facts)
         )
         return Batch(frames, twice(seconds.tracked), both(seconds.state))

@@ -21,13 +21,14 @@ class DenseEncoder(nn.Module):
         self.size = 2 * design.width
         self.graph = GraphEncoder(NODE_COLUMNS + 3, 2, design.width, design.depth)
 
-    def forward(self, frames: Frames, nodes: Tensor) -> Tensor:
+    def forward(self, frames: Frames) -> Tensor:
+        nodes = frames.nodes
         velocity = nodes[..., NODE_FEATURES["direction"]] * nodes[..., NODE_FEATURES["speed"]]
         centred = 5 * (nodes[..., :2] - 0.5)
         inputs = torch.cat([centred, nodes[..., 2:], 3 * velocity, frames.sure[..., None]], dim=-1)
         mates = _TEAM_MATES.to(nodes.device)
         edges = torch.stack([frames.edges & mates, frames.edges & ~mates], dim=1)
-        xy_m = frames.nodes[..., :2] * pitch.LENGTH_M
+        xy_m = frames.layout[..., :2] * pitch.LENGTH_M
         pooled: Tensor = self.graph(Graphs(inputs, xy_m, frames.sure > 0, edges))
         return pooled
 
@@ -40,8 +41,9 @@ class AggregateEncoder(nn.Module):
         self.size = design.width
         self.embed = nn.Linear(10, design.width)
 
-    def forward(self, frames: Frames, nodes: Tensor) -> Tensor:
-        members = frames.nodes[..., NODE_FEATURES["team"][:2]].mT
+    def forward(self, frames: Frames) -> Tensor:
+        nodes = frames.nodes
+        members = frames.layout[..., NODE_FEATURES["team"][:2]].mT
         members = members / members.sum(dim=-1, keepdim=True).clamp(min=1)
         xy, speed = 10 * (nodes[..., :2] - 0.5), 5 * nodes[..., NODE_FEATURES["speed"]]
         centroid = members @ xy

@@ -1,10 +1,10 @@
 """What a phase model is made of, readable from its weights without importing torch."""
 
 import json
-from dataclasses import asdict, dataclass, field
+import math
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
-
-from safetensors import safe_open
+from typing import Any
 
 from backline.football.errors import InputError
 from backline.football.phase import PHASE_NAMES
@@ -13,6 +13,11 @@ GRAPHS = ("delaunay", "knn3", "knn6", "radius", "complete")
 PAPER_LAYERS = ("seaconv", "gatv2", "gcn", "gin")
 LAYERS = ("relational", *PAPER_LAYERS, "aggregate")
 RECURRENT = ("gru", "lstm")
+RIVALS = (
+    *("logistic", "xgboost", "xgboost-globals", "xgboost-topological", "xgboost-facts"),
+    *("aggregate-lstm", "paper"),
+)
+_MAX_EPOCHS, _MAX_CHUNK_S = 10_000, 2_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,9 +46,29 @@ class Design:
 
     @staticmethod
     def read(weights: Path) -> "Design":
+        from safetensors import safe_open
+
         with safe_open(weights, framework="numpy") as tensors:
             fields = json.loads(tensors.get_tensor("blueprint").tobytes())
         return Design(**fields | {"names": tuple(fields["names"])})
+
+
+@dataclass(frozen=True, slots=True)
+class Course:
+    """How long to train. An epoch shows as many seconds as the matches have labelled."""
+
+    epochs: float | None = None  # None for the preset's own length
+    seed: int = 0
+    chunk_s: int = 32  # where backpropagation is cut, in a model that reads a match in order
+
+    def __post_init__(self) -> None:
+        if self.epochs is not None and not 0 < self.epochs <= _MAX_EPOCHS:
+            raise InputError(f"Train for more than 0 and at most {_MAX_EPOCHS} epochs.")
+        if not 0 <= self.seed < 2**32 or not 1 <= self.chunk_s <= _MAX_CHUNK_S:
+            raise InputError(f"Give a seed of 0 to 2**32 - 1, and chunks of 1 to {_MAX_CHUNK_S} s.")
+
+    def steps(self, per_epoch: float, usual: int) -> int:
+        return usual if self.epochs is None else math.ceil(self.epochs * per_epoch)
 
 
 PRESETS = {
@@ -51,3 +76,10 @@ PRESETS = {
     "paper": Design("seaconv", recurrent="lstm", width=64, depth=3, extended=False),
     "aggregate-lstm": Design("aggregate", recurrent="lstm", width=64, extended=False),
 }
+
+
+def preset_design(preset: str, **changes: Any) -> Design:
+    """A preset, but for the changes that are not None."""
+    if preset not in PRESETS:
+        raise InputError(f"{preset!r} is no preset. Choose from {', '.join(PRESETS)}.")
+    return replace(PRESETS[preset], **{name: to for name, to in changes.items() if to is not None})

@@ -42,3 +42,10 @@ def logits(network: PhaseNetwork, embedded: Tensor) -> Tensor:
     windows = padded.unfold(1, _WINDOW_S + 2 * _MARGIN_S, _WINDOW_S).mT.flatten(0, 1)
     middles = network.classify(windows)[0][:, _MARGIN_S:-_MARGIN_S]
     return middles.reshape(sequences, -1, middles.shape[-1])[:, :seconds]
+
+
+@torch.inference_mode()
+def graph_embeddings(network: PhaseNetwork, play: Play) -> Floats:
+    """[2, seconds, size] for a whole match."""
+    embedded = network.embed(batch_of(network, play), graphs_at_once(network))
+    return embedded[..., : network.sizes["graph"]].cpu().numpy()

@@ -69,7 +69,7 @@ class PhaseNetwork(nn.Module):
         return self.head(self.dropout(states)).float(), torch.stack(end if lstm else [end])
 
     def _embed(self, frames: Frames) -> Tensor:
-        graph = self.graph(frames, frames.nodes)
+        graph = self.graph(frames)
         beside = [] if self.facts is None else [self.facts(frames.facts)]
         return torch.cat([graph, graph.new_zeros(len(graph), _STATE_WIDTH), *beside], dim=-1)
 

@@ -30,14 +30,14 @@ class SparseEncoder(nn.Module):
         self.norm = PairNorm()
         self.pool = AttentionalAggregation(nn.Linear(width, 1))
 
-    def forward(self, frames: Frames, nodes: Tensor) -> Tensor:
+    def forward(self, frames: Frames) -> Tensor:
         present = frames.sure > 0
         graph_of = present.nonzero()[:, 0]
         row = present.flatten().cumsum(0).view_as(present) - 1
         graph, receiver, sender = frames.edges.nonzero(as_tuple=True)
         index = torch.stack([row[graph, sender], row[graph, receiver]])
-        edges = [edge_features(frames.nodes[present], index)] if self.reads_edges else []
-        state = nodes[present]
+        edges = [edge_features(frames.layout[present], index)] if self.reads_edges else []
+        state = frames.nodes[present]
         for layer in self.layers:
             state = self.norm(layer(state, index, *edges).float(), graph_of, len(present))
             state = functional.dropout(functional.silu(state), _DROPOUT, self.training)

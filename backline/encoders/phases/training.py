@@ -1,8 +1,6 @@
 """Training the phase classifier: frame by frame at first, then through time."""
 
-import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +9,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from backline.encoders.fitting import Schedule, fast_arithmetic, fit
-from backline.encoders.phases.design import PAPER_LAYERS, Design
+from backline.encoders.phases.design import PAPER_LAYERS, Course, Design
 from backline.encoders.phases.labelling import batch_of
 from backline.encoders.phases.network import PhaseNetwork
 from backline.football.arrays import Ints
@@ -23,16 +21,9 @@ from backline.tactics.phases.play import Play
 from backline.tactics.phases.rules import UNKNOWN
 
 _PRETRAINING_SHARE = 1 / 11
+_PAPER_EPOCHS = 110
 _CLIPS, _CLIP_S = 16, 24
-
-
-@dataclass(frozen=True, slots=True)
-class Course:
-    """How long to train. An epoch shows as many seconds as the matches have tracked."""
-
-    epochs: float
-    seed: int = 0
-    chunk_s: int = 32  # where backpropagation through time is cut, in a model that reads in order
+_CLIP_STEPS = 2000
 
 
 def train_network(
@@ -72,7 +63,7 @@ class _ByClips(nn.Module):
         super().__init__()
         self.network, self.source = network, Clips(lessons)
         seconds = sum(len(_tracked_seconds(lesson)) for lesson in lessons)
-        self.steps = math.ceil(course.epochs * seconds / (_CLIPS * _CLIP_S))
+        self.steps = course.steps(seconds / (_CLIPS * _CLIP_S), _CLIP_STEPS)
         sample, _ = self.source.draw(8 * _CLIPS, _CLIP_S, np.random.default_rng(course.seed))
         assert network.facts is not None
         network.facts.standardise_by(batch_of(network, sample).frames.facts)
@@ -97,7 +88,7 @@ class _InOrder(nn.Module):
         self.network, self.lessons, self.course = network, lessons, course
         self.chunks = [np.unique(_tracked_seconds(x) // course.chunk_s) for x in lessons]
         self.per_epoch = sum(map(len, self.chunks))
-        self.steps = math.ceil(course.epochs * self.per_epoch)
+        self.steps = course.steps(self.per_epoch, _PAPER_EPOCHS * self.per_epoch)
         parts = 2 if network.design.recurrent == "lstm" else 1
         self.register_buffer("memory", torch.zeros(parts, 1, 2, network.design.memory))
 

@@ -85,7 +85,7 @@ def roughen(play: Play, rng: np.random.Generator) -> Play:
 
 
 def _judged_anew(play: Play, rules: Thresholds, seconds: int) -> tuple[Play, Ints]:
-    """The last `seconds` of each clip and what the rules make of them, the clips laid end to end."""
+    """The last `seconds` of each clip and what the rules make of them."""
     clips, frames = play.owner.shape
     owner = np.where(np.arange(frames) == 0, NOBODY, play.owner)
     arrays = (play.xy_m, play.occupant, play.ball_z_m, owner, play.since_turnover_s)

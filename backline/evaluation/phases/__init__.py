@@ -1,0 +1,1 @@
+"""Scoring phase models, and the paper's baselines and comparisons."""

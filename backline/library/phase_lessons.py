@@ -1,0 +1,110 @@
+"""What a phase model learns from and is scored against: the rules, or a club's labels."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path
+
+from backline.encoders.phases.design import Design
+from backline.football.errors import InputError, LibraryError
+from backline.football.phase import PHASE_NAMES, Phase, Spell
+from backline.library.phase_labelling import play_of
+from backline.library.training import Training
+from backline.library.video import Video
+from backline.storage.matches import StoredMatch
+from backline.storage.phases import own_labels
+from backline.tactics.phases.lessons import Lesson
+from backline.tactics.phases.rules import UNKNOWN
+from backline.tactics.phases.thresholds import Thresholds
+
+MAX_PHASES = 40
+Paths = str | Path | Sequence[str | Path]
+
+
+@dataclass(frozen=True, slots=True)
+class Teacher:
+    """The fields of `Design` that say what was learnt, and the labels if there are any."""
+
+    names: tuple[str, ...] = PHASE_NAMES
+    rules: dict[str, float] | None = field(default_factory=dict)
+    infer_possession: bool = False
+    spells: dict[str, list[Spell]] = field(default_factory=dict)  # by match
+    notes: tuple[str, ...] = ()  # what was left out of the label files
+
+    def shape(self, design: Design) -> Design:
+        return replace(
+            design, names=self.names, rules=self.rules, infer_possession=self.infer_possession
+        )
+
+    def covers(self, match: StoredMatch) -> bool:
+        return self.rules is not None or match.id in self.spells
+
+
+class PhaseLessons(Training, Video):
+    def _teacher(
+        self,
+        labels: Paths = (),
+        rules: str | Path | None = None,
+        team: str | None = None,
+        only: Sequence[str] = (),
+    ) -> Teacher:
+        """From label files or a TOML file of thresholds; by default, that of the model in use."""
+        if labels and rules:
+            raise InputError("A model learns either labels or rules. Give one of the two.")
+        if (team or only) and not labels:
+            raise InputError("--team and --only say how to read label files. Add --labels.")
+        if labels:
+            paths = [labels] if isinstance(labels, str | Path) else labels
+            return self._read_labels([Path(path).expanduser() for path in paths], team, only)
+        if rules:
+            changed = asdict(Thresholds.read(Path(rules))).items() - asdict(Thresholds()).items()
+            return Teacher(rules=dict(sorted(changed)))
+        design = Design.read(self._weights("phases"))
+        with self._store.reading() as connection:
+            spells = own_labels(connection) if design.rules is None else {}
+        return Teacher(design.names, design.rules, design.infer_possession, spells)
+
+    def _read_labels(self, paths: list[Path], team: str | None, only: Sequence[str]) -> Teacher:
+        from backline.ingest.phase_labels import LabelReader, phase_name
+
+        reader = LabelReader(self._stored_matches(), self.video_offsets, team)
+        reader.read(paths)
+        found = {spell.phase for spells in reader.spells.values() for spell in spells}
+        wanted = {phase_name(name) for name in only} or found
+        if lacking := wanted - found:
+            raise InputError(f"The labels have no {min(lacking)}, only {', '.join(sorted(found))}.")
+        names = (Phase.NO_PHASE.value, *sorted(wanted - {Phase.NO_PHASE}))
+        if not 1 < len(names) <= MAX_PHASES + 1:
+            raise InputError(
+                f"The labels name {len(names) - 1} phases, and a model learns 1 to {MAX_PHASES}. "
+                "Choose some with --only."
+            )
+        spells = {
+            match: [spell for spell in own if spell.phase in names]
+            for match, own in sorted(reader.spells.items())
+        }
+        return Teacher(names, None, reader.from_skillcorner, spells, tuple(reader.notes))
+
+    def _lessons(
+        self, teacher: Teacher, matches: Sequence[StoredMatch], role: str | None = None
+    ) -> list[Lesson]:
+        """Of the matches that have anything to teach; if their `role` is named, at least one."""
+        lessons = [self._lesson(teacher, match.id) for match in matches if teacher.covers(match)]
+        useful = [lesson for lesson in lessons if (lesson.truth != UNKNOWN).any()]
+        if useful or role is None:
+            return useful
+        if teacher.rules is None:
+            raise LibraryError(
+                f"The labels cover no tracked play of any {role} match. Check their times, "
+                "label more matches, or change the split with `backline split`."
+            )
+        raise LibraryError(
+            f"No {role} match has enough players in view for the rules to judge it. "
+            "Add matches with fuller tracking, or lower players_in_view with --rules."
+        )
+
+    def _lesson(self, teacher: Teacher, match_id: str) -> Lesson:
+        match = self.match(match_id)
+        play = play_of(match, teacher.infer_possession)
+        if teacher.rules is None:
+            return Lesson.by_spells(match, play, teacher.spells[match_id], teacher.names)
+        return Lesson.by_rules(play, replace(Thresholds(), **teacher.rules))  # type: ignore[arg-type]

@@ -1,0 +1,140 @@
+"""Training the phase classifier on a library's matches."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from backline.encoders.cards import ModelCard, read_card
+from backline.encoders.phases.design import Course, Design, preset_design
+from backline.football.episode import Split
+from backline.library.phase_labelling import PHASES_VERSION, load_network
+from backline.library.phase_lessons import Paths, PhaseLessons, Teacher
+from backline.storage.matches import StoredMatch
+from backline.storage.models import put_weights
+from backline.storage.phases import replace_own_labels, retire_weights
+from backline.storage.store import write_whole
+from backline.tactics.phases.lessons import Lesson
+
+if TYPE_CHECKING:
+    from backline.encoders.phases.network import PhaseNetwork
+
+
+@dataclass(frozen=True, slots=True)
+class TrainedPhases:
+    card: ModelCard
+    names: tuple[str, ...]
+    adopted: bool
+    verdict: str
+    notes: tuple[str, ...]  # what was left out of the label files
+
+
+class PhaseTraining(PhaseLessons):
+    def train_phases(
+        self,
+        labels: Paths = (),
+        *,
+        rules: str | Path | None = None,
+        team: str | None = None,
+        only: Sequence[str] = (),
+        preset: str = "default",
+        graph: str | None = None,
+        layer: str | None = None,
+        recurrent: str | None = None,
+        epochs: float | None = None,
+        chunk_s: int = Course().chunk_s,
+        seed: int = 0,
+        include_val: bool = False,
+        output: str | Path | None = None,
+    ) -> TrainedPhases:
+        """Train on every match outside val and test; an interrupted run resumes.
+
+        A model of your own `labels` or `rules` is put to use. Without either, it learns what the
+        model in use learnt, and replaces it only if better on validation matches new to both.
+        """
+        from backline.encoders import weights_io
+
+        design = preset_design(preset, graph=graph, layer=layer, recurrent=recurrent)
+        course = Course(epochs, seed, chunk_s)
+        teacher = self._teacher(labels, rules, team, only)
+        held_out = (Split.TEST,) if include_val else (Split.TEST, Split.VAL)
+        matches = [m for m in self._covered(teacher) if m.split not in held_out]
+        lessons = self._lessons(teacher, matches, "train")
+        run = self._phase_run(teacher, design, course, matches)
+        network = self._fit_phases(teacher.shape(design), lessons, course, run)
+        judges = [m for m in self._covered(teacher) if m.split is Split.VAL and not include_val]
+        adopted, verdict = self._judge_phases(network, teacher, judges, bool(labels or rules))
+        flags = {"preset": preset, "graph": graph, "layer": layer, "recurrent": recurrent}
+        command = _command(flags | {"rules": rules and Path(rules).name}, teacher, course)
+        card, content = weights_io.pack(
+            network, "phases", [m.key for m in matches], command + " --include-val" * include_val
+        )
+        self._keep_phase_weights(content, teacher, adopted)
+        if output:
+            write_whole(Path(output), content)
+        return TrainedPhases(card, teacher.names, adopted, verdict, teacher.notes)
+
+    def use_shipped_phases(self) -> None:
+        """Label every match with the shipped model again."""
+        with self._store.writing() as connection:
+            retire_weights(connection)
+        self._update_index()
+
+    def _covered(self, teacher: Teacher) -> list[StoredMatch]:
+        if not (matches := self._stored_matches()):
+            raise self._empty()
+        return [match for match in matches if teacher.covers(match)]
+
+    def _phase_run(
+        self, teacher: Teacher, design: Design, course: Course, matches: Sequence[StoredMatch]
+    ) -> Path:
+        splits = [match.split for match in matches]
+        settings = PHASES_VERSION, replace(teacher, notes=()), design, course, splits
+        return self._run_file(matches, *settings)
+
+    def _fit_phases(
+        self, design: Design, lessons: Sequence[Lesson], course: Course, run: Path
+    ) -> "PhaseNetwork":
+        from backline.encoders.phases.training import train_network
+
+        return train_network(
+            design, lessons, course, run.with_suffix(".checkpoint"), self._progress
+        )
+
+    def _judge_phases(
+        self, network: "PhaseNetwork", teacher: Teacher, val: list[StoredMatch], asked_for: bool
+    ) -> tuple[bool, str]:
+        from backline.evaluation.phases.protocols import headline
+
+        in_use = self._weights("phases")
+        judges = [match for match in val if asked_for or match.key not in read_card(in_use).seen]
+        lessons = self._lessons(teacher, judges)
+        if asked_for:
+            f1 = lessons and headline(network, lessons)["macro_f1"]
+            scored = f" Macro-F1 on validation: {f1:.3f}." if lessons else ""
+            return True, f"It now labels every match.{scored}"
+        if not lessons:
+            return False, (
+                "The model in use stays: no validation match is new to both it and the new one. "
+                "See `backline split`; `backline evaluate phases` scores both."
+            )
+        new, old = (
+            headline(model, lessons)["macro_f1"] for model in (network, load_network(in_use))
+        )
+        outcome = "It now labels every match" if new > old else "The model in use stays"
+        return new > old, f"{outcome}: macro-F1 on validation is {new:.3f} against {old:.3f}."
+
+    def _keep_phase_weights(self, content: bytes, teacher: Teacher, adopt: bool) -> None:
+        with self._store.locked():
+            put_weights(self._store, "phases", content, adopt)
+            if adopt and teacher.rules is None:
+                with self._store.writing() as connection:
+                    replace_own_labels(connection, teacher.spells)
+        self._update_index()
+
+
+def _command(flags: dict[str, object], teacher: Teacher, course: Course) -> str:
+    flags = flags | {"labels": teacher.rules is None and "FILES", "epochs": course.epochs}
+    flags |= {"chunk-s": course.chunk_s != Course().chunk_s and course.chunk_s}
+    given = "".join(f" --{name} {value}" for name, value in flags.items() if value)
+    return f"backline train phases{given} --seed {course.seed}"
