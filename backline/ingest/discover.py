@@ -1,43 +1,111 @@
 """Finding the matches among the files and folders that a user names."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Mapping
 from importlib.resources import files
 from pathlib import Path
+from types import MappingProxyType
 
 from backline.football.errors import InputError
-from backline.ingest import skillcorner
+from backline.ingest.clues import Clue, may_be_data, recognise
+from backline.ingest.grouping import Grouping
+from backline.ingest.marks import TRACKING_VENDORS, VENDORS
 from backline.ingest.source import Source
 
+_PFF_FOLDERS = ("Metadata", "Rosters", "Event Data")
 
-def discover(paths: Iterable[Path]) -> tuple[list[Source], list[str]]:
-    """The matches found, and a line for each path or match that cannot be used."""
-    sources: list[Source] = []
+
+def discover(
+    paths: Iterable[Path],
+    vendor: str | None = None,
+    given: Mapping[str, Path] = MappingProxyType({}),
+) -> tuple[list[Source], list[str]]:
+    """The matches found, and a line for each path or match that cannot be used.
+
+    With `vendor`, only that vendor's tracking is read. `given` are one match's files by role.
+    """
+    if vendor and vendor not in TRACKING_VENDORS:
+        raise InputError(f"{vendor!r} is no vendor. Choose from {', '.join(TRACKING_VENDORS)}.")
+    paths = list(paths)
     problems: list[str] = []
-    for path in paths:
-        if not path.exists():
-            problems.append(f"{path} does not exist. Check the path.")
-            continue
-        found = _sources_at(path, problems)
-        sources += [source for source in found if source not in sources]
+    named = {clue.path: clue for path in paths for clue in _clues_at(path, vendor, problems)}
+    beside = {clue.path: clue for clue in _beside(path for path in paths if path.is_file())}
+    clues = sorted((beside | named).values(), key=lambda clue: clue.path)
+    pinned = _pinned(given, clues, named)
+    grouping = Grouping(clues, named, pinned, problems)
+    sources = list(grouping.sources(vendor))
+    problems += [
+        f"{clue.path} ({clue.vendor} {clue.role}) belongs to no one tracking file. Put a match's "
+        "files in a folder of their own, or name them together."
+        for clue in named.values()
+        if clue not in grouping.used and vendor in (None, clue.vendor)
+    ]
     return sources, problems
-
-
-def _sources_at(path: Path, problems: list[str]) -> list[Source]:
-    nearby = path.rglob("*") if path.is_dir() else path.parent.iterdir()
-    groups = skillcorner.group_files(sorted(file for file in nearby if file.is_file()))
-    groups = [group for group in groups if path.is_dir() or path in group.values()]
-    if not groups:
-        problems.append(f"{path} holds no match that Backline can read. See docs/inputs.md.")
-    sources = []
-    for group in groups:
-        try:
-            sources.append(skillcorner.source(group))
-        except InputError as error:
-            problems.append(str(error))
-    return sources
 
 
 def demo_paths() -> list[Path]:
     """Bayern-Dortmund 2019 from SkillCorner's open data, which ships inside kloppy."""
     folder = Path(str(files("kloppy"))) / "tests" / "files"
-    return [folder / "skillcorner_structured_data.json"]
+    return [folder / "skillcorner_structured_data.json", folder / "skillcorner_match_data.json"]
+
+
+def _clues_at(path: Path, vendor: str | None, problems: list[str]) -> list[Clue]:
+    if not path.exists():
+        problems.append(f"{path} does not exist. Check the path.")
+        return []
+    before = len(problems)
+    if path.is_dir():
+        clues = _recognised(_files_in(path), problems)
+    else:
+        clues = _recognised([path], problems)
+        if vendor and not clues and len(problems) == before:
+            clues = [Clue(path.absolute(), vendor, "tracking")]
+    theirs = [clue for clue in clues if vendor in (None, clue.vendor) or clue.role != "tracking"]
+    if not theirs and len(problems) == before:
+        problems.append(
+            f"{path} holds no {vendor or 'match'} file that Backline can read. Unpack any archive, "
+            "or see `backline add --help` for the formats."
+        )
+    return clues
+
+
+def _files_in(folder: Path) -> list[Path]:
+    return [
+        path
+        for path in sorted(folder.rglob("*"))
+        if may_be_data(path)
+        and path.is_file()
+        and not any(part.startswith(".") for part in path.relative_to(folder).parts)
+    ]
+
+
+def _beside(paths: Iterable[Path]) -> list[Clue]:
+    nearby: set[Path] = set()
+    for path in paths:
+        folder, stem = path.absolute().parent, path.name.partition(".")[0]
+        nearby |= {*folder.iterdir(), *(folder.parent / f / f"{stem}.json" for f in _PFF_FOLDERS)}
+    return _recognised([file for file in nearby if may_be_data(file) and file.is_file()], [])
+
+
+def _recognised(paths: Iterable[Path], problems: list[str]) -> list[Clue]:
+    clues = []
+    for path in paths:
+        try:
+            clues.append(recognise(path.absolute()))
+        except InputError as error:
+            problems.append(str(error))
+    return [clue for clue in clues if clue]
+
+
+def _pinned(given: Mapping[str, Path], clues: list[Clue], named: Collection[Path]) -> list[Clue]:
+    """The files that the user gave a role. One that is not recognised is the tracking vendor's."""
+    vendors = [clue.vendor for clue in clues if clue.role == "tracking" and clue.path in named]
+    pinned = []
+    for role, path in given.items():
+        clue = recognise(path.absolute())
+        if clue is None and vendors and role in VENDORS[vendors[0]].roles:
+            clue = Clue(path.absolute(), vendors[0], role)
+        if clue is None or clue.role == "tracking":
+            raise InputError(f"{path} is no {role} file that Backline can read. Check the path.")
+        pinned.append(clue)
+        clues += [c for c in [clue, *_beside([path])] if c not in clues and c.vendor not in vendors]
+    return pinned

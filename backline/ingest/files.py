@@ -90,7 +90,7 @@ def read_json(path: Path) -> Any:
 
 
 @contextmanager
-def expecting(path: Path, what: str) -> Iterator[None]:
+def expecting(path: Path | str, what: str) -> Iterator[None]:
     """Blame `path` for a field that is missing or of another type than its format says."""
     try:
         yield

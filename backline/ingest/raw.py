@@ -1,31 +1,91 @@
 """What every reader returns: the vendor's frames in metres, not yet on Backline's grid."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 
+import numpy as np
+
+from backline.football import pitch
 from backline.football.arrays import Floats, Ints, Mask
-from backline.football.match import Event, MatchInfo, Player
+from backline.football.clock import PERIOD_STARTS_S
+from backline.football.errors import InputError
+from backline.football.match import NOBODY, MatchInfo, Player
+
+Files = Mapping[str, Path]  # by role: "tracking", "meta", "events", ...
+Pitch = tuple[float, float]  # length and width in metres, for files that do not say
+
+USUAL_PITCH_M = (pitch.LENGTH_M, pitch.WIDTH_M)
+SHOOT_OUT = 5
+_MAX_UNKNOWN_PLAYERS = 0.2
+_EARLY_S = 60.0
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class RawTracking:
     """Metres from the centre spot, teams playing in whichever direction they really did."""
 
-    info: MatchInfo
+    info: MatchInfo  # with "" for an id or a team that the files do not name
     players: tuple[Player, ...]
-    period: Ints  # [frames]
+    period: Ints  # [frames]; outside 1-4 for what is not play
     time_s: Floats  # [frames]; from the start of the period
     ball_m: Floats  # [frames, 3]; NaN where unknown
-    possession: Ints  # [frames]; Side.code or NOBODY
-    in_play: Mask  # [frames]
+    possession: Ints | None  # [frames]; Side.code or NOBODY; None to have it inferred
+    in_play: Mask | None  # [frames]; None to have it inferred
     frame: Ints  # [positions]; index into the frames
-    player: Ints  # [positions]; index into `players`
-    xy_m: Floats  # [positions, 2]
+    player: Ints  # [positions]; index into `players`, or NOBODY for officials and the like
+    xy_m: Floats  # [positions, 2]; NaN where unknown
+    directions: dict[int, int] = field(default_factory=dict)  # by period: home's, as the files say
+    video_starts_s: dict[int, float] = field(default_factory=dict)
 
 
-@dataclass(frozen=True, slots=True)
-class RawEvents:
-    events: tuple[Event, ...] = ()
-    # Per period, the times of the feed's first and last row of any type.
-    spans_s: dict[int, tuple[float, float]] = field(default_factory=dict)
-    # Play inside those spans that the feed skips, as (period, from, to).
-    gaps_s: tuple[tuple[int, float, float], ...] = ()
+def series(files: Files, role: str) -> list[Path]:
+    """The files of a role that has several, such as one for each minute."""
+    return [path for name, path in files.items() if name.partition("#")[0] == role]
+
+
+def same_match(path: Path, found: set[str], other: Path, match_id: str) -> None:
+    if foreign := found - {match_id}:
+        raise InputError(
+            f"{path} is of match {min(foreign)}, but {other} is of match {match_id}. "
+            "Use one match's files."
+        )
+
+
+def same_players(path: Path, player: Ints, other: Path) -> None:
+    if np.count_nonzero(player == NOBODY) > _MAX_UNKNOWN_PLAYERS * len(player):
+        raise InputError(f"{path} and {other} name different players. Use one match's files.")
+
+
+def firsts(period: Ints, values: Floats) -> dict[int, float]:
+    """The least value in each period."""
+    known = {number: values[(period == number) & ~np.isnan(values)] for number in PERIOD_STARTS_S}
+    return {number: float(inside.min()) for number, inside in known.items() if len(inside)}
+
+
+def since(period: Ints, time_s: Floats, origins_s: Mapping[int, float]) -> Floats:
+    """Times counted from their period's origin."""
+    origins = np.array([origins_s.get(number, 0.0) for number in range(SHOOT_OUT + 1)])
+    return time_s - origins[period.clip(0, SHOOT_OUT)]
+
+
+def period_clock(period: Ints, time_s: Floats) -> Floats:
+    """Times from the start of their period, whether the second half starts at 0 s or 2,700 s."""
+    origins_s = {
+        number: float(PERIOD_STARTS_S[number])
+        for number, first_s in firsts(period, time_s).items()
+        if first_s >= PERIOD_STARTS_S[number] - _EARLY_S
+    }
+    return since(period, time_s, origins_s)
+
+
+def whole(numbers: Floats) -> Ints:
+    """A column of small counts such as periods, with 0 where it is missing."""
+    return np.nan_to_num(numbers).clip(0, 99).astype(np.int64)
+
+
+def carried(values: Floats, period: Ints, default: float) -> Floats:
+    """Each known value holds until the next one, or until its period ends."""
+    opens = np.diff(period, prepend=-1) != 0
+    values = np.where(opens & np.isnan(values), default, values)
+    return values[np.maximum.accumulate(np.where(np.isnan(values), 0, np.arange(len(values))))]

@@ -11,7 +11,7 @@ import polars as pl
 
 from backline.football.errors import InputError
 from backline.ingest.cells import DTYPES, typed
-from backline.ingest.files import blocks, head
+from backline.ingest.files import blocks, head, read_bytes
 
 _SEPARATORS = ",;\t|"
 _MAX_TITLE_LINES = 50
@@ -42,11 +42,11 @@ def table_pieces(
     """`read_table`, a few megabytes at a time."""
     kinds = {**columns, **optional}
     header = find_header(path, columns)
-    if lacking := [name for name in columns if _folded(name) not in header.names]:
+    if lacking := [name for name in columns if folded(name) not in header.names]:
         raise InputError(
             f"{path} has no column {', '.join(lacking)}. Its header must name {', '.join(columns)}."
         )
-    if twice := [name for name in kinds if header.names.count(_folded(name)) > 1]:
+    if twice := [name for name in kinds if header.names.count(folded(name)) > 1]:
         raise InputError(f"{path} has two columns called {twice[0]}. Remove one.")
     yield pl.DataFrame(schema={n: DTYPES[k] for n, k in kinds.items()} | {"line": pl.Int64})
     for cells in _csv_cells(path, header) if header.line else _parquet_cells(path):
@@ -57,35 +57,48 @@ def table_pieces(
         yield table
 
 
+def read_export(path: Path, what: str, header_line: int = 1) -> pl.DataFrame:
+    """A CSV file that a vendor's program wrote, as text. Its last line must be whole."""
+    content = read_bytes(path)
+    lines = content.strip().splitlines()
+    if len(lines) > header_line and lines[-1].count(b",") < lines[header_line - 1].count(b","):
+        raise InputError(f"{path} ends in the middle of line {len(lines)}. Download it again.")
+    try:
+        return pl.read_csv(content, infer_schema=False, skip_lines=header_line - 1)
+    except pl.exceptions.PolarsError as error:
+        cause = str(error).splitlines()[0][:80]
+        raise InputError(f"{path} is not {what} ({cause}). Download it again.") from error
+
+
 def find_header(path: Path, wanted: Collection[str]) -> Header:
     """The first of the opening lines that names the most of the `wanted` columns."""
     start = head(path)
     if start.startswith(b"PAR1"):
-        return Header([_folded(name) for name in _parquet(path, 0, 0).columns])
+        return Header([folded(name) for name in _parquet(path, 0, 0).columns])
     if start.startswith(b"PK\x03\x04"):
         raise InputError(f"{path} is a workbook or an archive. Save the table as CSV UTF-8.")
     if b"\0" in start:
         raise _not_utf8(path)
     lines = re.split(r"\r\n?|\n", start.decode(errors="replace"))[:_MAX_TITLE_LINES]
     headers = (
-        Header([_folded(cell) for cell in next(csv.reader([text], delimiter=mark))], line, mark)
+        Header([folded(cell) for cell in next(csv.reader([text], delimiter=mark))], line, mark)
         for line, text in enumerate(lines, start=1)
         for mark in _SEPARATORS
     )
-    names = {_folded(name) for name in wanted}
+    names = {folded(name) for name in wanted}
     return max(headers, key=lambda header: len(names.intersection(header.names)))
 
 
-def _folded(name: str) -> str:
+def folded(name: str) -> str:
     return re.sub(r"[\W_]+", "_", name.casefold()).strip("_")
 
 
 def _named(cells: pl.DataFrame, header: Header, names: Collection[str]) -> pl.DataFrame:
     """The wanted columns as text, without empty rows and repeats of the header."""
     found = {
-        name: pl.nth(header.names.index(_folded(name))).cast(pl.String).str.strip_chars()
+        name: pl.nth(header.names.index(folded(name))).cast(pl.String).str.strip_chars()
         for name in names
-        if _folded(name) in header.names
+        if folded(name) in header.names
     }
     table = cells.select(
         *(found.get(name, pl.lit(None, pl.String)).replace("", None).alias(name) for name in names),

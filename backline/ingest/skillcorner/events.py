@@ -4,6 +4,7 @@ The file has a row for each spell of a player on the ball and none for a restart
 stoppage followed it; the phases of play, or else the ball, say when play resumed.
 """
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,31 +12,21 @@ from typing import Any
 
 import polars as pl
 
-from backline.football.errors import InputError
 from backline.football.match import HZ, Event, EventKind, Match, Side
-from backline.ingest.files import read_bytes
+from backline.ingest.feed import Feed, checked_fits, with_feed
 from backline.ingest.kicks import last_kick
-from backline.ingest.raw import RawEvents
 from backline.ingest.skillcorner.meta import Meta
+from backline.ingest.skillcorner.rows import (
+    EVENT_COLUMNS,
+    EVENT_TYPES,
+    PHASE_COLUMNS,
+    PLACE,
+    read_rows,
+    touches,
+)
 
 Row = dict[str, Any]
 
-_WHEN = {"match_id": pl.String, "period": pl.Int64, "frame_start": pl.Int64, "frame_end": pl.Int64}
-_EVENT_COLUMNS = {
-    **_WHEN,
-    "team_id": pl.Int64,
-    "event_type": pl.String,
-    "end_type": pl.String,
-    "pass_outcome": pl.String,
-    "game_interruption_before": pl.String,
-    "game_interruption_after": pl.String,
-}
-_PHASE_COLUMNS = {
-    **_WHEN,
-    "team_in_possession_id": pl.Int64,
-    "team_possession_lead_to_goal": pl.Boolean,
-    "team_in_possession_phase_type": pl.String,
-}
 _ENDINGS = {
     "shot": EventKind.SHOT,
     "foul_suffered": EventKind.FOUL,
@@ -61,45 +52,27 @@ class _Spell:
     row: Row
 
 
-def read_events(
-    path: Path, phases_path: Path | None, meta: Meta, match: Match, first_frames: dict[int, int]
-) -> RawEvents:
-    table = _read(path, _EVENT_COLUMNS, meta).filter(event_type="player_possession")
-    phases = None if phases_path is None else _read(phases_path, _PHASE_COLUMNS, meta)
+def with_events(
+    match: Match, path: Path, phases_path: Path | None, meta: Meta, first_frames: dict[int, int]
+) -> Match:
+    rows = read_rows(path, EVENT_COLUMNS, PLACE, meta)
+    table = rows.filter(event_type="player_possession")
+    phases = None if phases_path is None else read_rows(phases_path, PHASE_COLUMNS, {}, meta)
+    fits = checked_fits(match, touches(table, first_frames, meta), path)
     events: list[Event] = []
     spans_s = {}
     gaps_s: list[tuple[int, float, float]] = []
     for period, first_frame in first_frames.items():
-        spells = _spells(table, "team_id", period, first_frame, meta)
-        if spells:
-            plays = _spells(phases, "team_in_possession_id", period, first_frame, meta)
+        fit = fits.get(period)
+        origin = first_frame - (round(fit.offset_s * HZ) if fit else 0)
+        spells = _spells(table, "team_id", period, origin, meta)
+        if spells and (fit is None or fit.fits):
+            plays = _spells(phases, "team_in_possession_id", period, origin, meta)
             events += _period_events(match, period, spells, plays)
             spans_s[period] = (spells[0].start_s, max(s.end_s for s in spells))
             gaps_s += [(period, p.start_s, p.end_s) for p in _unrecorded(plays, spells)]
-    return RawEvents(tuple(events), spans_s, tuple(gaps_s))
-
-
-def _read(path: Path, columns: dict[str, Any], meta: Meta) -> pl.DataFrame:
-    content = read_bytes(path)
-    try:
-        table = pl.read_csv(
-            content, columns=list(columns), schema_overrides=columns, infer_schema=False
-        )
-    except pl.exceptions.PolarsError as error:
-        cause = str(error).splitlines()[0][:80]
-        raise InputError(
-            f"{path} is not a SkillCorner table ({cause}). Download it again."
-        ) from error
-    lines = content.strip().splitlines()
-    if lines[-1].count(b",") < lines[0].count(b","):
-        raise InputError(f"{path} ends in the middle of line {len(lines)}. Download it again.")
-    table = table.drop_nulls(["frame_start", "frame_end"])
-    if others := set(table["match_id"]) - {meta.info.id}:
-        raise InputError(
-            f"{path} is of match {others.pop()}, but {meta.path} is of match {meta.info.id}. "
-            "Use one match's files."
-        )
-    return table.unique(maintain_order=True).sort("frame_start", maintain_order=True)
+    unknown = Counter(kind for kind in rows["event_type"].drop_nulls() if kind not in EVENT_TYPES)
+    return with_feed(match, Feed(events, spans_s, fits, unknown, gaps_s))
 
 
 def _spells(

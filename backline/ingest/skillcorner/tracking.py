@@ -1,108 +1,85 @@
 """SkillCorner's tracking files."""
 
-import io
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-import polars as pl
 
+from backline.football.arrays import Floats, Ints, Mask
 from backline.football.clock import PERIOD_STARTS_S
-from backline.football.errors import InputError
-from backline.football.match import HZ, NOBODY, Side
-from backline.ingest.files import read_bytes
-from backline.ingest.raw import RawTracking
+from backline.football.match import HZ, NOBODY, Player, Side
+from backline.ingest.files import head
+from backline.ingest.raw import RawTracking, period_clock, same_players, whole
+from backline.ingest.scan.json_frames import Field, Scanned, scan_json
 from backline.ingest.skillcorner.meta import Meta
 
-_XY = {"x": pl.Float32, "y": pl.Float32}
-_SCHEMA: dict[str, Any] = {
-    "frame": pl.Int64,
-    "timestamp": pl.String,
-    "period": pl.Int64,
-    "ball_data": pl.Struct({**_XY, "z": pl.Float32}),
-    "possession": pl.Struct({"group": pl.String}),
-    "player_data": pl.List(pl.Struct({**_XY, "player_id": pl.Int64})),
+_FRAME = {
+    "frame": Field.NUMBER,
+    "timestamp": Field.TIME,
+    "time": Field.TIME,  # its name in the oldest files
+    "period": Field.NUMBER,
+    "possession.group": Field.WORD,
 }
-_MAX_UNKNOWN_PLAYERS = 0.2
+_BALL = {f"ball_data.{axis}": Field.METRES for axis in "xyz"}
+_XY = {"x": Field.METRES, "y": Field.METRES}
+_OBJECT = {**_XY, "z": Field.METRES} | dict.fromkeys(
+    ("trackable_object", "track_id", "group_name"), Field.WORD
+)
+_GROUPS = {f"{side}{gap}team": side.code for side in Side for gap in " _"}
+
+_Objects = tuple[Scanned, tuple[Player, ...], Ints, Floats, Mask]
 
 
 def read_tracking(path: Path, meta: Meta) -> tuple[RawTracking, dict[int, int]]:
     """The tracking, and for each period the vendor's frame number at 0.0 s."""
-    content = read_bytes(path)
-    if content[:64].lstrip().startswith(b"["):
-        return _read_array(path, content, meta)
-    try:
-        table = pl.read_ndjson(content, schema=_SCHEMA).drop_nulls(["period", "timestamp"])
-        table = table.with_columns(time_s=_period_seconds())
-    except pl.exceptions.PolarsError as error:
-        raise InputError(
-            f"{path} is cut off or is not SkillCorner tracking. Download it again."
-        ) from error
-    starts = table.group_by("period").agg((pl.col("frame") - pl.col("time_s") * HZ).median())
-    return _raw(path, table, meta), {period: round(frame) for period, frame in starts.rows()}
-
-
-def _period_seconds() -> pl.Expr:
-    parts = pl.col("timestamp").str.split(":").cast(pl.List(pl.Float64))
-    seconds = (
-        parts.list.get(-3, null_on_oob=True).fill_null(0) * 3600
-        + parts.list.get(-2) * 60
-        + parts.list.get(-1)
-    )
-    return seconds - pl.col("period").replace_strict(PERIOD_STARTS_S, default=0)
-
-
-def _raw(path: Path, table: pl.DataFrame, meta: Meta) -> RawTracking:
-    indices = {player_id: index for index, player_id in enumerate(meta.players)}
-    positions = (
-        table.select("player_data")
-        .with_row_index("row")
-        .explode("player_data")
-        .unnest("player_data")
-        .drop_nulls(["x", "y"])
-        .with_columns(pl.col("player_id").replace_strict(indices, default=None))
-    )
-    if positions.is_empty():
-        raise InputError(f"{path} holds no SkillCorner player positions. Download it again.")
-    if positions["player_id"].null_count() > _MAX_UNKNOWN_PLAYERS * len(positions):
-        raise InputError(f"{path} and {meta.path} name different players. Use one match's files.")
-    positions = positions.drop_nulls("player_id")
-    owners = {f"{side} team": side.code for side in Side}
-    group = table["possession"].struct.field("group")
-    possession = group.replace_strict(owners, default=NOBODY, return_dtype=pl.Int8).to_numpy()
-    return RawTracking(
+    reader = _players_and_ball if b'"player_data"' in head(path) else _trackable_objects
+    found, players, player, ball_m, filled = reader(path, meta)
+    frames = found.frames
+    period = whole(frames["period"])
+    time_s = period_clock(period, np.fmax(frames["timestamp"], frames["time"]))
+    possession = found.meaning(frames["possession.group"], lambda g: _GROUPS.get(g, NOBODY))
+    raw = RawTracking(
         info=meta.info,
-        players=tuple(meta.players.values()),
-        period=table["period"].to_numpy(),
-        time_s=table["time_s"].to_numpy(),
-        ball_m=table["ball_data"].struct.unnest().to_numpy(),
+        players=players,
+        period=period * filled,
+        time_s=time_s,
+        ball_m=ball_m,
         possession=possession,
         in_play=possession != NOBODY,
-        frame=positions["row"].to_numpy().astype(np.int64),
-        player=positions["player_id"].to_numpy().astype(np.int16),
-        xy_m=positions.select("x", "y").to_numpy(),
+        frame=found.items["frame"],
+        player=player,
+        xy_m=np.column_stack([found.items["x"], found.items["y"]]),
+        directions=meta.directions,
     )
+    starts = frames["frame"] - time_s * HZ
+    known = {number: starts[(period == number) & ~np.isnan(starts)] for number in PERIOD_STARTS_S}
+    return raw, {number: round(np.median(own)) for number, own in known.items() if len(own)}
 
 
-def _read_array(path: Path, content: bytes, meta: Meta) -> tuple[RawTracking, dict[int, int]]:
-    from kloppy import skillcorner
-    from kloppy.exceptions import KloppyError
+def _players_and_ball(path: Path, meta: Meta) -> _Objects:
+    found = scan_json(path, _FRAME | _BALL, ["player_data"], _XY | {"player_id": Field.WORD})
+    indices = {player.id: index for index, player in enumerate(meta.players)}
+    player = found.meaning(found.items["player_id"], lambda i: indices.get(i, NOBODY), np.int16)
+    same_players(path, player, meta.path)
+    ball_m = np.column_stack([found.frames[name] for name in _BALL])
+    return found, meta.players, player, ball_m, np.ones(len(ball_m), np.bool_)
 
-    from backline.ingest.from_kloppy import raw_tracking
 
-    try:
-        dataset = skillcorner.load(
-            meta_data=io.BytesIO(read_bytes(meta.path)),
-            raw_data=io.BytesIO(content.lstrip()),
-            coordinates="skillcorner",
-            data_version="V2",
-        )
-    except (KloppyError, KeyError, TypeError, ValueError) as error:
-        raise InputError(
-            f"{path} is cut off or is not SkillCorner tracking. Download it again."
-        ) from error
-    first_frames = {
-        frame.period.id: frame.frame_id - round(frame.timestamp.total_seconds() * HZ)
-        for frame in dataset.frames
-    }
-    return raw_tracking(dataset, meta.info), first_frames
+def _trackable_objects(path: Path, meta: Meta) -> _Objects:
+    """The older layout: one list for the ball, the officials and the players, named or not."""
+    found = scan_json(path, _FRAME, ["data"], _OBJECT)
+    items, count = found.items, len(found.frames["frame"])
+    objects = items["trackable_object"]
+    is_ball = found.meaning(objects, lambda word: word == meta.ball, np.bool_)
+    is_ball |= found.meaning(items["group_name"], lambda word: word == "balls", np.bool_)
+    ball_m = np.full((count, 3), np.nan, np.float32)
+    ball_m[items["frame"][is_ball]] = np.column_stack([items[axis][is_ball] for axis in "xyz"])
+    player = found.meaning(objects, lambda word: meta.trackables.get(word, NOBODY), np.int32)
+    same_players(path, player[(objects > 0) & ~is_ball], meta.path)
+    side = found.meaning(items["group_name"], lambda group: _GROUPS.get(group, NOBODY))
+    unnamed = (objects == 0) & (side != NOBODY)
+    tracks, track = np.unique(items["track_id"][unnamed] * 2 + side[unnamed], return_inverse=True)
+    player[unnamed] = len(meta.players) + track
+    sides = list(Side)
+    strangers = (Player(f"{sides[t % 2]}_anon_{found.words[t // 2]}", sides[t % 2]) for t in tracks)
+    filled = np.bincount(items["frame"], minlength=count) > 0
+    return found, (*meta.players, *strangers), player, ball_m, filled

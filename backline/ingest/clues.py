@@ -1,0 +1,76 @@
+"""Recognising one file."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from backline.football.errors import InputError
+from backline.ingest.files import head, plain_name
+from backline.ingest.marks import VENDORS, Mark
+
+_TABLES = (".csv", ".tsv", ".txt", ".parquet")
+_SUFFIXES = (*_TABLES, ".json", ".jsonl", ".ndjson", ".xml", ".dat", ".ball", ".centroids")
+
+
+@dataclass(frozen=True, slots=True)
+class Clue:
+    path: Path
+    vendor: str
+    role: str
+    match_id: str = ""  # where the file's opening gives one
+    usual_name: bool = False  # it is called what its vendor calls such files
+
+    @property
+    def mark(self) -> Mark:
+        return VENDORS[self.vendor].roles[self.role]
+
+
+def may_be_data(path: Path) -> bool:
+    return plain_name(path).endswith(_SUFFIXES) and not path.name.startswith((".", "~$"))
+
+
+def recognise(path: Path) -> Clue | None:
+    """Raises InputError for a file that cannot be opened, unless its name says what it is."""
+    try:
+        opening = head(path).decode(errors="replace")
+    except InputError:
+        if clue := _by_name(path):
+            return clue
+        raise
+    for vendor, role, mark in _marks():
+        if mark.holds and all(re.search(pattern, opening) for pattern in mark.holds):
+            found = re.search(mark.match_id, opening) if mark.match_id else None
+            return Clue(path, vendor, role, found[1] if found else "", _called(path, mark))
+    return _by_columns(path) or _by_name(path)
+
+
+def _by_columns(path: Path) -> Clue | None:
+    from backline.ingest.tables import find_header
+
+    if not plain_name(path).endswith(_TABLES):
+        return None
+    # Events may have every column of the tracking, and a type besides.
+    for vendor, role, mark in reversed([entry for entry in _marks() if entry[2].columns]):
+        try:
+            if set(mark.columns) <= set(find_header(path, mark.columns).names):
+                return Clue(path, vendor, role)
+        except InputError:
+            return None
+    return None
+
+
+def _by_name(path: Path) -> Clue | None:
+    named = (Clue(path, v, role, usual_name=True) for v, role, m in _marks() if _called(path, m))
+    return next(named, None)
+
+
+def _called(path: Path, mark: Mark) -> bool:
+    ending = f"{path.parent.name.lower()}/{plain_name(path)}"
+    return bool(mark.name and re.search(mark.name + "$", ending))
+
+
+def _marks() -> Iterator[tuple[str, str, Mark]]:
+    for name, vendor in VENDORS.items():
+        for role, mark in vendor.roles.items():
+            yield name, role, mark

@@ -1,0 +1,89 @@
+"""From recognised files to sources: each tracking file with what belongs to it."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from backline.football.errors import InputError
+from backline.ingest.clues import Clue
+from backline.ingest.marks import VENDORS
+from backline.ingest.pairing import attach, choose, leaders
+from backline.ingest.source import Source
+
+
+class Grouping:
+    """`named` are the paths that the user asked for; the other clues merely lie beside them."""
+
+    def __init__(
+        self, clues: list[Clue], named: Collection[Path], pinned: list[Clue], problems: list[str]
+    ) -> None:
+        self.clues, self.named, self.pinned, self.problems = clues, named, pinned, problems
+        self.used: set[Clue] = set()
+
+    def sources(self, vendor: str | None) -> Iterator[Source]:
+        tracking = (c for c in self.clues if c.role == "tracking" and vendor in (None, c.vendor))
+        series = {same[0]: same for same in leaders(tracking)}
+        own = self._companions(list(series))
+        wanted = [
+            lead
+            for lead in series
+            if any(clue.path in self.named for clue in [*series[lead], *own[lead]])
+        ]
+        wanted = [lead for lead in wanted if lead.path in self.named] or wanted
+        taken = {clue for lead in wanted for clue in own[lead]}
+        spare = [c for c in self._feeds() if c.path in self.named and c not in taken]
+        foreign = attach(wanted, spare, self.named, shared=False)
+        self.used |= {clue for clue in self.clues if clue.role == "tracking"} | taken
+        for lead in wanted:
+            try:
+                yield self._source(series[lead], own[lead], foreign[lead])
+            except InputError as error:
+                self.problems.append(str(error))
+
+    def _source(self, tracking: list[Clue], own: list[Clue], foreign: list[Clue]) -> Source:
+        lead = tracking[0]
+        companions = self._companions(self._feeds())
+        self.used |= {clue for feed in foreign for clue in [feed, *companions[feed]]}
+        source = Source(lead.vendor, self._files(tracking, own))
+        pinned = [c for c in self.pinned if c.role == "events" and c.vendor != lead.vendor]
+        if not pinned and (not foreign or "events" in source.files):
+            return source
+        feed = (pinned or choose(lead, foreign, self.named))[0]
+        if not VENDORS[feed.vendor].events_suit_any:
+            raise InputError(f"{feed.path} suits {feed.vendor} tracking only. Leave it out.")
+        return replace(
+            source,
+            files={role: path for role, path in source.files.items() if role != "events"},
+            events_vendor=feed.vendor,
+            events_files=self._files([feed], self._companions([feed])[feed]),
+        )
+
+    def _feeds(self) -> list[Clue]:
+        return [c for c in self.clues if c.role == "events" and VENDORS[c.vendor].events_suit_any]
+
+    def _companions(self, leads: list[Clue]) -> dict[Clue, list[Clue]]:
+        found: dict[Clue, list[Clue]] = {}
+        for vendor, role in {(lead.vendor, lead.role) for lead in leads}:
+            same = [lead for lead in leads if (lead.vendor, lead.role) == (vendor, role)]
+            kin = [c for c in self.clues if c.vendor == vendor and c.role not in (role, "tracking")]
+            found |= attach(same, kin, self.named)
+        return found
+
+    def _files(self, leading: list[Clue], companions: list[Clue]) -> dict[str, Path]:
+        lead = leading[0]
+        by_role = defaultdict(list)
+        for clue in companions:
+            by_role[clue.role].append(clue)
+        pinned = {clue.role: [clue] for clue in self.pinned if clue.vendor == lead.vendor}
+        chosen = {lead.role: leading} | pinned
+        for role, mark in VENDORS[lead.vendor].roles.items():
+            if role not in chosen and by_role[role]:
+                chosen[role] = choose(lead, by_role[role], self.named)
+            if role not in chosen and mark.required:
+                raise InputError(f"{lead.path} has no {mark.required} beside it. Put it there too.")
+        return {
+            role + (f"#{number}" if number else ""): clue.path
+            for role, clues in chosen.items()
+            for number, clue in enumerate(clues)
+        }

@@ -1,0 +1,95 @@
+"""Deciding which files are of one match."""
+
+import os
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from pathlib import Path
+
+from backline.football.errors import InputError
+from backline.ingest.clues import Clue
+from backline.ingest.files import plain_name
+
+_OPTIONS = ("meta", "lineup", "events")
+_ROLE_FOLDERS = re.compile(r"(?i).*(ball|centroids|data|tracking|events?|rosters|lineups|meta)")
+
+
+def leaders(clues: Iterable[Clue]) -> list[list[Clue]]:
+    """Each match's leading file, or its series of them."""
+    found = defaultdict(list)
+    for clue in clues:
+        name = plain_name(clue.path)
+        if clue.mark.several:
+            # The files of a series differ only in their period and minute.
+            name = re.sub(r"(?:_\d{1,3})+(?=\.football)|(?:p|phase|period)_?\d", "", name)
+        found[clue.vendor, clue.path.parent, name].append(clue)
+    return [same if same[0].mark.several else same[:1] for same in found.values()]
+
+
+def attach(
+    leads: Sequence[Clue], others: Iterable[Clue], named: Collection[Path], shared: bool = True
+) -> dict[Clue, list[Clue]]:
+    """Give each file to the leading file that it is most like. On a tie, all get it if `shared`."""
+    attached: dict[Clue, list[Clue]] = {lead: [] for lead in leads}
+    for other in others:
+        likeness = {
+            lead: _likeness(lead, other, named) for lead in leads if not _conflict(lead, other)
+        }
+        most = max(likeness.values(), default=None)
+        best = [lead for lead in likeness if likeness[lead] == most]
+        for lead in best if shared or len(best) == 1 else ():
+            attached[lead].append(other)
+    return attached
+
+
+def choose(lead: Clue, candidates: list[Clue], named: Collection[Path]) -> list[Clue]:
+    """The one likeliest candidate for a role, or all of a series."""
+    if candidates[0].mark.several:
+        return candidates
+    rank = {clue: (*_likeness(lead, clue, named), clue.usual_name) for clue in candidates}
+    best = [clue for clue in candidates if rank[clue] == max(rank.values())]
+    if rival := next((c for c in best if _unpacked(c.path) != _unpacked(best[0].path)), None):
+        remedy = f"Name one with --{rival.role}" if rival.role in _OPTIONS else "Move one away"
+        raise InputError(
+            f"{best[0].path} and {rival.path} could both belong to {lead.path}. {remedy}."
+        )
+    return best[:1]
+
+
+def _unpacked(path: Path) -> Path:
+    return path.with_name(plain_name(path))
+
+
+def _conflict(lead: Clue, other: Clue) -> bool:
+    """Whether the two are plainly of different matches."""
+    if lead.match_id and other.match_id:
+        return lead.match_id != other.match_id
+    if _home(lead.path) not in (_home(other.path), *_home(other.path).parents) and (
+        _home(other.path) not in _home(lead.path).parents
+    ):
+        return not _numbers(lead.path) & _numbers(other.path)
+    mine, theirs = _numbers(lead.path), _numbers(other.path)
+    own_ids = lead.vendor == other.vendor and not other.mark.several
+    return own_ids and not (mine <= theirs or theirs <= mine)
+
+
+def _home(path: Path) -> Path:
+    """The folder of the file's match, above any that sort files by kind."""
+    folder = path.parent
+    return folder.parent if _ROLE_FOLDERS.fullmatch(folder.name) else folder
+
+
+def _likeness(lead: Clue, other: Clue, named: Collection[Path]) -> tuple[int, ...]:
+    return (
+        lead.path in named and other.path in named,
+        len(Path(os.path.commonpath([lead.path, other.path])).parts),
+        len(_words(lead.path) & _words(other.path)),
+    )
+
+
+def _words(path: Path) -> set[str]:
+    return set(re.findall(r"[^\W_]+", plain_name(path).rpartition(".")[0]))
+
+
+def _numbers(path: Path) -> set[str]:
+    return {word for word in _words(path) if word.isdigit()}
