@@ -40,7 +40,7 @@ class Teacher:
 
 
 class PhaseLessons(Training, Video):
-    def _teacher(
+    def _phase_teacher(
         self,
         labels: Paths = (),
         rules: str | Path | None = None,
@@ -84,11 +84,13 @@ class PhaseLessons(Training, Video):
         }
         return Teacher(names, None, reader.from_skillcorner, spells, tuple(reader.notes))
 
-    def _lessons(
+    def _phase_lessons(
         self, teacher: Teacher, matches: Sequence[StoredMatch], role: str | None = None
     ) -> list[Lesson]:
         """Of the matches that have anything to teach; if their `role` is named, at least one."""
-        lessons = [self._lesson(teacher, match.id) for match in matches if teacher.covers(match)]
+        lessons = [
+            self._phase_lesson(teacher, match.id) for match in matches if teacher.covers(match)
+        ]
         useful = [lesson for lesson in lessons if (lesson.truth != UNKNOWN).any()]
         if useful or role is None:
             return useful
@@ -102,7 +104,7 @@ class PhaseLessons(Training, Video):
             "Add matches with fuller tracking, or lower players_in_view with --rules."
         )
 
-    def _lesson(self, teacher: Teacher, match_id: str) -> Lesson:
+    def _phase_lesson(self, teacher: Teacher, match_id: str) -> Lesson:
         match = self.match(match_id)
         play = play_of(match, teacher.infer_possession)
         if teacher.rules is None:

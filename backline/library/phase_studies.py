@@ -50,14 +50,18 @@ class PhaseStudies(PhaseTraining):
 
         rivals, course = _rivals(against), Course(epochs, seed)
         teacher = self._examiner(labels, team)
-        tested = self._unseen(teacher, matches)
-        lessons = self._lessons(teacher, tested, "test")
+        tested = self._new_to_phase_model(teacher, matches)
+        lessons = self._phase_lessons(teacher, tested, "test")
         found: list[Report] = []
         for name, weights in self._phase_models(teacher, tested).items():
             found += rows(name, by_network(load_network(weights)), lessons, teacher.names, True)
-        taught = [m for m in self._covered(teacher) if m not in tested and m.split != Split.TEST]
+        taught = [
+            m for m in self._labelled_by(teacher) if m not in tested and m.split != Split.TEST
+        ]
         for name in rivals:
-            found += rows(name, self._rival(name, teacher, taught, course), lessons, teacher.names)
+            found += rows(
+                name, self._phase_rival(name, teacher, taught, course), lessons, teacher.names
+            )
         report = {
             "truth": "labels" if teacher.rules is None else "rules",
             "weights": read_card(self._weights("phases")).id,
@@ -108,8 +112,10 @@ class PhaseStudies(PhaseTraining):
         from backline.evaluation.phases.protocols import headline
         from backline.evaluation.phases.significance import summary
 
-        teacher, splits = self._teacher(), self._splits()
-        train, val = (self._lessons(teacher, splits[s], s.value) for s in (Split.TRAIN, Split.VAL))
+        teacher, splits = self._phase_teacher(), self._splits()
+        train, val = (
+            self._phase_lessons(teacher, splits[s], s.value) for s in (Split.TRAIN, Split.VAL)
+        )
         grid = list(product(range(seeds), dict.fromkeys(graphs), dict.fromkeys(layers)))
         runs = []
         for done, (seed, graph, layer) in enumerate(grid):
@@ -128,10 +134,10 @@ class PhaseStudies(PhaseTraining):
         return _drawn({"rows": runs} | summary(runs), "sweep", figures)
 
     def _examiner(self, labels: Paths, team: str | None) -> Teacher:
-        learnt = self._teacher()
+        learnt = self._phase_teacher()
         if not labels:
             return learnt
-        given = self._teacher(labels, team=team)
+        given = self._phase_teacher(labels, team=team)
         if unknown := set(given.names) - set(learnt.names):
             raise InputError(
                 f"The model in use does not know {', '.join(sorted(unknown))}. "
@@ -139,9 +145,9 @@ class PhaseStudies(PhaseTraining):
             )
         return replace(learnt, rules=None, spells=given.spells, notes=given.notes)
 
-    def _unseen(self, teacher: Teacher, named: Sequence[str]) -> list[StoredMatch]:
+    def _new_to_phase_model(self, teacher: Teacher, named: Sequence[str]) -> list[StoredMatch]:
         """The matches named, or else the test matches, or all if there is no split."""
-        matches, seen = self._covered(Teacher()), read_card(self._weights("phases")).seen
+        matches, seen = self._labelled_by(Teacher()), read_card(self._weights("phases")).seen
         if unknown := set(named) - {match.id for match in matches}:
             raise no_such_match(min(unknown))
         if known := [match.id for match in matches if match.id in named and match.key in seen]:
@@ -164,7 +170,7 @@ class PhaseStudies(PhaseTraining):
         alike = all(getattr(other, n) == getattr(design, n) for n in ("names", "infer_possession"))
         return {"backline": in_use} | ({"last trained": last} if alike else {})
 
-    def _rival(
+    def _phase_rival(
         self, name: str, teacher: Teacher, matches: list[StoredMatch], course: Course
     ) -> "Labeller":
         from backline.encoders import weights_io
@@ -172,17 +178,17 @@ class PhaseStudies(PhaseTraining):
         from backline.evaluation.phases.protocols import by_network
 
         if name not in PRESETS:
-            return fit_baseline(name, self._lessons(teacher, matches, "train"), course.seed)
+            return fit_baseline(name, self._phase_lessons(teacher, matches, "train"), course.seed)
         run = self._phase_run(teacher, PRESETS[name], course, matches)
         if not run.exists():
-            lessons = self._lessons(teacher, matches, "train")
+            lessons = self._phase_lessons(teacher, matches, "train")
             network = self._fit_phases(teacher.shape(PRESETS[name]), lessons, course, run)
             write_whole(run, weights_io.pack(network, "phases", [m.key for m in matches], name)[1])
         return by_network(load_network(run))
 
     def _exhibits(self, matches: Sequence[str]) -> tuple["PhaseNetwork", list[Lesson]]:
-        teacher = self._teacher()
-        lessons = self._lessons(teacher, self._unseen(teacher, matches), "test")
+        teacher = self._phase_teacher()
+        lessons = self._phase_lessons(teacher, self._new_to_phase_model(teacher, matches), "test")
         return load_network(self._weights("phases")), lessons
 
 

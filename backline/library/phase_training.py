@@ -56,13 +56,13 @@ class PhaseTraining(PhaseLessons):
 
         design = preset_design(preset, graph=graph, layer=layer, recurrent=recurrent)
         course = Course(epochs, seed, chunk_s)
-        teacher = self._teacher(labels, rules, team, only)
+        teacher = self._phase_teacher(labels, rules, team, only)
         held_out = (Split.TEST,) if include_val else (Split.TEST, Split.VAL)
-        matches = [m for m in self._covered(teacher) if m.split not in held_out]
-        lessons = self._lessons(teacher, matches, "train")
+        matches = [m for m in self._labelled_by(teacher) if m.split not in held_out]
+        lessons = self._phase_lessons(teacher, matches, "train")
         run = self._phase_run(teacher, design, course, matches)
         network = self._fit_phases(teacher.shape(design), lessons, course, run)
-        judges = [m for m in self._covered(teacher) if m.split is Split.VAL and not include_val]
+        judges = [m for m in self._labelled_by(teacher) if m.split is Split.VAL and not include_val]
         adopted, verdict = self._judge_phases(network, teacher, judges, bool(labels or rules))
         flags = {"preset": preset, "graph": graph, "layer": layer, "recurrent": recurrent}
         command = _command(flags | {"rules": rules and Path(rules).name}, teacher, course)
@@ -80,7 +80,7 @@ class PhaseTraining(PhaseLessons):
             retire_weights(connection)
         self._update_index()
 
-    def _covered(self, teacher: Teacher) -> list[StoredMatch]:
+    def _labelled_by(self, teacher: Teacher) -> list[StoredMatch]:
         if not (matches := self._stored_matches()):
             raise self._empty()
         return [match for match in matches if teacher.covers(match)]
@@ -108,7 +108,7 @@ class PhaseTraining(PhaseLessons):
 
         in_use = self._weights("phases")
         judges = [match for match in val if asked_for or match.key not in read_card(in_use).seen]
-        lessons = self._lessons(teacher, judges)
+        lessons = self._phase_lessons(teacher, judges)
         if asked_for:
             f1 = lessons and headline(network, lessons)["macro_f1"]
             scored = f" Macro-F1 on validation: {f1:.3f}." if lessons else ""

@@ -1,0 +1,128 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import torch
+from numpy.testing import assert_allclose
+
+from backline.encoders import fitting
+from backline.encoders.cards import read_card, shipped_weights
+from backline.encoders.phases.design import LAYERS, PRESETS, Course, Design
+from backline.encoders.phases.labelling import probabilities
+from backline.encoders.phases.network import PhaseNetwork
+from backline.encoders.phases.seaconv import SEAConv
+from backline.encoders.phases.sparse import edge_features
+from backline.encoders.phases.training import train_network
+from backline.football.phase import PHASE_NAMES
+from backline.tactics.phases.lessons import Lesson
+from backline.tactics.phases.play import Play
+from backline.tactics.phases.thresholds import Thresholds
+from tests.phase_scenes import lines, scene, wandering
+
+SMALL_PAPER = replace(PRESETS["paper"], width=8, memory=8)
+
+
+@pytest.fixture(scope="module")
+def shipped():
+    return PhaseNetwork.load(shipped_weights("phases"))
+
+
+@torch.no_grad()
+def test_seaconv_follows_its_equations():
+    torch.manual_seed(0)
+    heads, width = 2, 3
+    layer = SEAConv(5, width, 4, heads, dropout=0.5).eval()
+    nodes, raw = torch.rand(4, 5), torch.rand(4, 4)
+    edges = [(1, 0), (2, 0), (0, 1), (3, 2)]
+    angles = nodes[:, :2] @ layer.encode.waves
+    x = torch.cat([nodes[:, 2:] @ layer.encode.rest.weight.T, angles.sin(), angles.cos()], dim=1)
+    expected = torch.zeros(4, width)
+    for i in range(4):
+        heard = [(j, raw[n]) for n, (j, to) in enumerate(edges) if to == i] + [(i, torch.zeros(4))]
+        for head in (slice(k * width, (k + 1) * width) for k in range(heads)):
+            query = layer.receiver.weight[head] @ x[i]
+            values = [layer.sender.weight[head] @ x[j] + layer.edge(e)[head] for j, e in heard]
+            alpha = torch.stack([query @ value / width**0.5 for value in values]).softmax(0)
+            expected[i] += alpha @ torch.stack(values) / heads
+    assert_allclose(layer(nodes, torch.tensor(edges).T, raw), expected, atol=1e-6)
+
+
+def test_edges_carry_distance_bearing_and_kind():
+    nodes = torch.zeros(4, 15)
+    nodes[:, 6:9] = torch.eye(3)[[0, 0, 1, 2]]
+    nodes[1, :2] = torch.tensor([0.3, 0.4])
+    found = edge_features(nodes, torch.tensor([[1, 2, 3], [0, 0, 0]]))
+    assert_allclose(found, [[0.5, 0.8, 0.6, 1, 0, 0], [0, 0, 0, 0, 1, 0], [0, 0, 0, 0, 0, 1]])
+
+
+@pytest.mark.parametrize("layer", LAYERS)
+def test_neither_slot_order_nor_batching_changes_a_label(layer):
+    torch.manual_seed(0)
+    network = PhaseNetwork(Design(layer, width=8, extended=layer == "relational")).eval()
+    match = wandering(1, 8)
+    match.present[:, 5] = match.present[20:30, 1:] = match.present[60:] = False
+    order = [0, *np.roll(range(1, 11), 3), *range(11, 23)]
+    shuffled = replace(match, xy_m=match.xy_m[:, order], present=match.present[:, order])
+    found = probabilities(network, Play.of(match))
+    assert_allclose(found, probabilities(network, Play.of(shuffled), at_once=3), atol=1e-4)
+    assert_allclose(found.sum(axis=-1), 1, atol=1e-5)
+    assert (found[:, 0, 6:, 0] == 1).all()
+
+
+def test_the_papers_model_does_not_look_ahead():
+    network, match = PhaseNetwork(SMALL_PAPER).eval(), wandering(1, 10)
+    before = probabilities(network, Play.of(match))
+    match.xy_m[55:] *= -1
+    after = probabilities(network, Play.of(match))
+    assert_allclose(before[:, :, :5], after[:, :, :5], atol=1e-6)
+    assert not np.allclose(before[:, :, 6], after[:, :, 6])
+
+
+@pytest.mark.parametrize(
+    ("depths", "phase"),
+    [((35, 25, 15), "low_block"), ((15, 5, -5), "mid_block"), ((-5, -20, -30), "high_block")],
+)
+def test_the_shipped_model_names_a_plain_block_all_through(shipped, depths, phase):
+    attack = lines(depths[2] - 15, depths[1] - 4, depths[0] - 2)
+    match = scene(lines(*depths), (depths[2] - 14, -7), 100, attack)
+    home, away = probabilities(shipped, Play.of(match))[:, 0, 5:95].argmax(axis=-1)
+    assert {PHASE_NAMES[label] for label in home} == {"build_up"}
+    assert {PHASE_NAMES[label] for label in away} == {phase}
+
+
+def test_the_shipped_model_has_not_seen_the_test_matches():
+    seen = read_card(shipped_weights("phases")).seen
+    assert len(seen) == 5
+    assert not {"skillcorner:1996435", "skillcorner:2006229"} & set(seen)
+
+
+@pytest.mark.parametrize("design", [Design(width=8, memory=8), SMALL_PAPER])
+def test_an_interrupted_run_ends_as_an_unbroken_one(design, tmp_path, monkeypatch):
+    monkeypatch.setattr(fitting, "_CHECKPOINT_EVERY_S", 0)
+    lessons = [Lesson.by_rules(Play.of(wandering(seed)), Thresholds()) for seed in (1, 2)]
+    course, checkpoint = Course(22 if design.extended else 1, chunk_s=8), tmp_path / "checkpoint"
+    steps = []
+
+    def watch(description, done, total):
+        steps.append(done)
+        if steps == [1, 2, 3]:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        train_network(design, lessons, course, checkpoint, watch)
+    resumed = train_network(design, lessons, course, checkpoint, watch).state_dict()
+    assert steps[:5] == [1, 2, 3, 4, 5]
+    for name, value in train_network(design, lessons, course).state_dict().items():
+        assert torch.equal(value, resumed[name]), name
+
+
+@pytest.mark.parametrize("inputs", ["to_embeddings", "to_nodes"])
+def test_integrated_gradients_add_up_to_the_change_in_probability(shipped, inputs):
+    pytest.importorskip("captum")
+    from backline.encoders.phases.attribution import Attributor
+
+    play = Play.of(wandering(1))
+    phase = probabilities(shipped, play)[0, 0, 20].argmax()
+    found = getattr(Attributor(shipped, play, steps=128), inputs)(0, 20, int(phase))
+    assert abs(found.change) > 1e-4
+    assert found.incompleteness < 0.05 * abs(found.change)
