@@ -1,0 +1,107 @@
+"""The true things that can be said of a result, from which a rationale is picked."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from backline.football.episode import Episode, Facts
+from backline.llm import wording
+from backline.llm.wording import Likeness, Trait
+from backline.tactics import summaries
+from backline.tactics.facts import FACT_BY_NAME
+from backline.tactics.summaries import Kind, Move, figure, number
+
+_PLAIN_MOVES = (Move.FORWARD, Move.PATIENT)
+
+
+@dataclass(frozen=True, slots=True)
+class Play:
+    """All that a model may know of an episode."""
+
+    facts: Facts
+    kind: Kind
+
+    @staticmethod
+    def of(episode: Episode) -> "Play":
+        return Play(episode.facts, summaries.masked_kind(episode))
+
+    @property
+    def summary(self) -> str:
+        return summaries.masked_summary(self.facts, self.kind)
+
+
+@dataclass(frozen=True, slots=True)
+class Claim:
+    words: str  # what a model picks; it has no figures
+    fact: str
+    figures: str
+    interest: float  # the template takes the most interesting claim of each slot
+    caution: int = 0  # of a difference: +1 if this defence was the more cautious, -1 the bolder
+
+
+Menu = dict[str, list[Claim]]
+"""The claims on offer for each slot of a rationale. No slot is empty."""
+
+
+def checked_claims(query: Play | None, play: Play) -> Menu:
+    """Without a query the attack is described; with one, compared."""
+    facts, asked = play.facts, query.facts if query else {}
+    slots = {
+        "ball": _ball(query, play),
+        "runs": _alike(wording.RUNS, facts, asked),
+        "shape": _did(wording.SHAPE, facts),
+        "cover": _did(wording.COVER, facts),
+        "shape_change": _differs(wording.SHAPE, facts, asked),
+        "cover_change": _differs(wording.COVER, facts, asked),
+    }
+    return {slot: found for slot, claims in slots.items() if (found := list(claims))}
+
+
+def _ball(query: Play | None, play: Play) -> Iterator[Claim]:
+    other = query or play
+    moved, place = summaries.move(play.facts, play.kind), summaries.zone(play.facts)
+    if moved and moved is summaries.move(other.facts, other.kind):
+        yield Claim(wording.MOVES[moved], "move", "", 1.5 if moved in _PLAIN_MOVES else 3)
+    if place and place is summaries.zone(other.facts):
+        yield Claim(wording.ZONES[place], "zone", "", 2)
+    if query:
+        # Before a restart the ball is being fetched, which says nothing of the attack.
+        yield from _alike(wording.BALL[: 1 if play.kind.restart else 2], play.facts, query.facts)
+
+
+def _alike(likenesses: Sequence[Likeness], facts: Facts, asked: Facts) -> Iterator[Claim]:
+    for place, like in enumerate(likenesses):
+        own, other = number(facts, like.fact), number(asked, like.fact)
+        if own is None or other is None or min(own, other) < like.at_least:
+            continue
+        if (gap := abs(own - other)) <= like.within:
+            here, there = (like.figure.format(figure(like.fact, v)) for v in (own, other))
+            there = there.removesuffix(" from goal")
+            same = figure(like.fact, own) == figure(like.fact, other)
+            figures = f"{here} in each" if same else f"{here} here, {there} in your clip"
+            yield Claim(like.words, like.fact, figures, 1 - 0.15 * place - 0.3 * gap / like.within)
+
+
+def _did(traits: Sequence[Trait], facts: Facts) -> Iterator[Claim]:
+    for place, trait in enumerate(traits):
+        value, level = number(facts, trait.fact), summaries.level(facts, trait.fact)
+        if value is None or level is None or not trait.levels[level]:
+            continue
+        low, high = summaries.LEVELS[trait.fact]
+        # The line and the pressure come first, unless something else is far from ordinary.
+        interest = abs(value - (low + high) / 2) / (high - low) + 0.5 * (place == 0)
+        shown = abs(value) if trait.fact == "defence_retreat_m" else value
+        figures = trait.figure.format(figure(trait.fact, shown))
+        yield Claim(trait.levels[level], trait.fact, figures, interest)
+
+
+def _differs(traits: Sequence[Trait], facts: Facts, asked: Facts) -> Iterator[Claim]:
+    for trait in traits:
+        own, other = number(facts, trait.fact), number(asked, trait.fact)
+        # A defence that stepped up gave no ground, so "less ground" would be the wrong words.
+        if own is None or other is None or min(own, other) < 0:
+            continue
+        if (gap := abs(own - other)) >= trait.notable:
+            unit = " m" * (FACT_BY_NAME[trait.fact].unit == "m")
+            figures = " against ".join(figure(trait.fact, value) + unit for value in (own, other))
+            words, sign = (trait.more, 1) if own > other else (trait.less, -1)
+            yield Claim(words, trait.fact, figures, gap / trait.notable, sign * trait.caution)
