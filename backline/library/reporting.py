@@ -22,7 +22,6 @@ from backline.report.opposition.survey import Survey
 from backline.tactics.patterns import (
     ONE_OFFS,
     Attacks,
-    danger,
     patterns,
     route,
     threats,
@@ -100,8 +99,8 @@ class Reporting(Saving, Explaining, Phases):
         model = (model or self.language_model()) if use_model else None
         lessons = []
         for pattern in recurring[:_LESSONS]:
-            worst = max(pattern.own.episodes, key=danger)  # and of those the most typical
-            answer = self.explain(self._stopped(worst, names), use_model=use_model, model=model)
+            stopped = self._stopped(pattern.own.worst, names)
+            answer = self.explain(stopped, use_model=use_model, model=model)
             lessons.append(Lesson(pattern, self.reel(answer)))
         return lessons
 

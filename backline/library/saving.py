@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from backline.football.answer import Answer
 from backline.football.episode import Episode
-from backline.football.errors import InputError
+from backline.football.errors import InputError, NotFoundError
 from backline.football.match import Match
 from backline.football.playlist import Mark, Playlist
 from backline.library.playlists import Playlists
@@ -66,8 +66,7 @@ class Saving(Playlists, Video):
         if isinstance(subject, Answer):
             return self._answer_reel(subject)
         if isinstance(subject, Playlist):
-            clips = self._clips_at(subject.marks)
-            return Reel(subject.name, tuple(clips[m] for m in subject.marks), row=subject.name)
+            return self._playlist_reel(subject)
         episodes = [subject] if isinstance(subject, Episode) else subject
         return Reel("Clips", tuple(self._clips(episodes)), row="Clips")
 
@@ -76,6 +75,16 @@ class Saving(Playlists, Video):
         query = clips.pop(0) if answer.query else None
         sketch = sketch_track(answer.sketch) if answer.sketch else None
         return Reel(_title(answer), tuple(clips), query, sketch, answer.notes, answer.contrast)
+
+    def _playlist_reel(self, playlist: Playlist) -> Reel:
+        stored = {match.id for match in self._stored_matches()}
+        if lost := [mark for mark in playlist.marks if mark.match not in stored]:
+            raise NotFoundError(
+                f"{playlist.name!r} has a clip of match {lost[0].match}, which was removed. Add "
+                f"the match again, or take {lost[0].id} off with `backline playlist remove`."
+            )
+        clips = self._clips_at(playlist.marks)
+        return Reel(playlist.name, tuple(clips[m] for m in playlist.marks), row=playlist.name)
 
     def _clips(self, episodes: Sequence[Episode]) -> list[Clip]:
         """One match is in memory at a time, however many the episodes come from."""

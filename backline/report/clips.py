@@ -11,13 +11,20 @@ from backline.football.arrays import Floats, Mask
 from backline.football.episode import Episode
 from backline.football.match import BALL, HZ, NOBODY, Match, MatchInfo, Side
 from backline.football.pitch import GOAL_X_M, LENGTH_M, WIDTH_M
-from backline.football.window import EPISODE_TIMES_S, SEARCH_TIMES_S, Windows
+from backline.football.window import (
+    ANCHOR_STEP,
+    EPISODE_TIMES_S,
+    OUTFIELD_DEFENDERS,
+    SEARCH_TIMES_S,
+    Windows,
+)
 from backline.report import words
 from backline.tactics.windows import cut
 
 CLIP_TIMES_S = np.linspace(EPISODE_TIMES_S[0], EPISODE_TIMES_S[-1], 15 * HZ + 1)
 _PAGE_STEP_S = 0.2  # the player glides between steps, and every frame would double a page's size
 _FADE_S = 0.8
+_WHOLE_TEAM = 9  # outfield players
 _ROOM_BEHIND_BALL_M = 12.0
 _TIGHTEST_VIEW_M = -16.0
 
@@ -68,13 +75,20 @@ class Clip:
     def text(self) -> str:
         return (self.result and self.result.rationale) or self.note
 
-    def to_json(self, query: Episode | None = None) -> dict[str, object]:
+    def differences(self, query: "Clip") -> list[str]:
+        seen = [
+            c.track.searched().present[0, ANCHOR_STEP, OUTFIELD_DEFENDERS] for c in (query, self)
+        ]
+        whole_teams = min(defenders.sum() for defenders in seen) >= _WHOLE_TEAM
+        return words.differences(query.episode, self.episode, whole_teams)
+
+    def to_json(self, query: "Clip | None" = None) -> dict[str, object]:
         return self.episode.to_json() | {
             "fixture": words.fixture(self.match),
             "kind": words.kind(self.episode),
             "ending": words.ending(self.episode),
             "tone": words.tone(self.episode),
-            "differences": words.differences(query, self.episode) if query else [],
+            "differences": self.differences(query) if query else [],
             "note": self.note,
             "track": self.track.to_json(),
         }
@@ -102,12 +116,11 @@ class Reel:
         return view_from_m([*tracks, self.sketch] if self.sketch else tracks)
 
     def to_json(self) -> dict[str, object]:
-        asked = self.query.episode if self.query else None
         return {
             "title": self.title,
             "query": self.query and self.query.to_json(),
             "sketch": self.sketch and self.sketch.to_json(),
-            "clips": [clip.to_json(asked) for clip in self.clips],
+            "clips": [clip.to_json(self.query) for clip in self.clips],
             "notes": self.notes,
             "contrast": self.contrast and asdict(self.contrast),
             "view_from_m": self.view_from_m,

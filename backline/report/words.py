@@ -57,12 +57,14 @@ def tone(episode: Episode) -> str:
     return "stopped" if episode.outcome is Outcome.STOPPED_BY_DEFENSE else "neutral"
 
 
-def differences(query: Episode, other: Episode) -> list[str]:
-    """What stands out in `other`'s defence beside the query's, largest first."""
+def differences(query: Episode, other: Episode, whole_teams: bool) -> list[str]:
+    """What stands out in `other`'s defence beside the query's, largest first. Unless both
+    are nearly all in view, only pressure is compared: the camera would make the other gaps."""
     if (query.anchor in SET_PIECES) != (other.anchor in SET_PIECES):
         return []  # one is measured at the kick and the other after it
     found = []
-    for name, (least, more, less) in _DIFFERENCES.items():
+    for name in _DIFFERENCES if whole_teams else ["pressure_m"]:
+        least, more, less = _DIFFERENCES[name]
         ours, theirs, fact = query.facts.get(name), other.facts.get(name), FACT_BY_NAME[name]
         if isinstance(ours, int | float) and isinstance(theirs, int | float):
             gap = theirs - ours

@@ -38,7 +38,7 @@ class Attacks:
     @property
     def chances(self) -> list[Episode]:
         """Those that led to a shot, a penalty or a goal."""
-        return [episode for episode in self.judged if danger(episode)]
+        return [episode for episode in self.judged if _danger(episode)]
 
     @property
     def goals(self) -> list[Episode]:
@@ -49,12 +49,17 @@ class Attacks:
         return [episode for episode in self.episodes if _reached_box(episode)]
 
     @property
+    def worst(self) -> Episode:
+        """Of those that are equally bad, the first."""
+        return max(self.episodes, key=lambda episode: (_danger(episode), _reached_box(episode)))
+
+    @property
     def harm(self) -> tuple[int, ...]:
         """Orders patterns. A goal counts as three more chances: one goal alone is mostly luck."""
         return len(self.chances) + 3 * len(self.goals), len(self.into_box), len(self.episodes)
 
 
-def danger(episode: Episode) -> int:
+def _danger(episode: Episode) -> int:
     return _DANGER.get(episode.detail, 0)
 
 
@@ -106,7 +111,7 @@ def _threatens(episode: Episode) -> bool:
 
 def _telling(possession: list[Episode]) -> Episode:
     order = (Anchor.GOAL, Anchor.SHOT, *SET_PIECES, Anchor.OPEN_PLAY, Anchor.FOUL)
-    worst = min(possession, key=lambda episode: (-danger(episode), order.index(episode.anchor)))
+    worst = min(possession, key=lambda episode: (-_danger(episode), order.index(episode.anchor)))
     # A header from a corner is shown from the kick, as the corners that came to nothing are.
     kicks = [e for e in possession if e.anchor is worst.setting and e.detail is worst.detail]
     return kicks[0] if worst.setting in SET_PIECES and kicks else worst

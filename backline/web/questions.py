@@ -22,6 +22,7 @@ class Question(BaseModel):
     at_match: str | None = None
     at_period: int = Field(1, ge=1, le=4)
     at_s: float = Field(0, ge=0, le=_DAY_S)
+    at_side: Side | None = None
     text: str | None = None
     sketch: Json[Any] | None = None
     playlist: str | None = None
@@ -49,7 +50,8 @@ class Question(BaseModel):
         if self.episode:
             return library.find(self.episode, self.k, **filters)
         if self.at_match:
-            return library.find_at(self.at_match, (self.at_period, self.at_s), self.k, **filters)
+            at = (self.at_period, self.at_s)
+            return library.find_at(self.at_match, at, self.k, side=self.at_side, **filters)
         raise InputError("Pick a moment, describe an attack or draw one.")
 
 

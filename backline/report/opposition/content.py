@@ -74,10 +74,11 @@ class Report:
         """What a reader should know before trusting the figures."""
         faced, found = self.faced.own, []
         if len(self.matches) < _THIN_MATCHES:
+            matches = words.counted(len(self.matches), "match", "matches")
+            attacks = words.counted(len(faced.episodes), "attack")
             found.append(
-                f"This report is thin: it rests on {words.counted(len(self.matches), 'match', 'matches')} "
-                f"and {words.counted(len(faced.episodes), 'attack')}. The opponent and the score "
-                "shape a match, so take each pattern as a lead to check on video."
+                f"This report is thin: it rests on {matches} and {attacks}. The opponent and the "
+                "score shape a match, so take each pattern as a lead to check on video."
             )
         if self.library_matches == len(self.matches):
             found.append("The library has no other matches: its average is of these alone.")
@@ -88,7 +89,7 @@ class Report:
             )
         if (unseen := self.goals_against - len(faced.goals)) > 0:
             found.append(
-                f"Left out for want of tracking: {unseen} of the {self.goals_against} goals against."
+                f"Not tracked, and so left out: {unseen} of {self.goals_against} goals against."
             )
         return found
 

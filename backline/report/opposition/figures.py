@@ -34,7 +34,8 @@ def phases_png(phases: Sequence[PhaseTime]) -> bytes:
 
 
 def blocks_png(blocks: Sequence[Block]) -> bytes:
-    figure = Figure(figsize=(3.8 * len(blocks), 3.1), layout="constrained")
+    figure = Figure(figsize=(3.8 * len(blocks), 3.1))
+    figure.subplots_adjust(0.01, 0.01, 0.99, 0.9, wspace=0.03)
     for axes, block in zip(figure.subplots(1, len(blocks), squeeze=False)[0], blocks, strict=True):
         draw_pitch(axes, _BLOCK_VIEW_M)
         axes.fill(*outline(block.roles_m).T, color=DEFENCE, alpha=0.12, linewidth=0)
@@ -47,7 +48,8 @@ def blocks_png(blocks: Sequence[Block]) -> bytes:
 
 def pattern_png(clips: Sequence[Clip]) -> bytes:
     """Every ball path, beside the first clip."""
-    figure = Figure(figsize=(8, 4.3), layout="constrained")
+    figure = Figure(figsize=(8, 4.3))
+    figure.subplots_adjust(0.01, 0.01, 0.99, 0.92, wspace=0.03)
     routes, typical = figure.subplots(1, 2)
     draw_pitch(routes, _PATTERN_VIEW_M)
     for clip in clips:

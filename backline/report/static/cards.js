@@ -50,43 +50,50 @@ function contrastPanel(contrast) {
     details.length > 0 && html("ul", {}, details.map((sentence) => html("li", {}, sentence))));
 }
 
+/** The stage holds the query, over which a result's defence can be laid; with no query, any clip. */
 class Comparison {
-  constructor(reel, onOverlay = () => {}) {
-    this.onOverlay = onOverlay;
-    this.clock = new Clock((timeS) => this.pitches.forEach((pitch) => pitch.draw(timeS)));
-    this.cards = reel.clips.map((clip, index) => new Card(clip, reel.view_from_m, String(index + 1)));
-    this.query = reel.query && new Card(reel.query, reel.view_from_m, "Query");
+  constructor(reel, onChoice = () => {}) {
+    this.viewFromM = reel.view_from_m;
+    this.clock = new Clock((timeS) => [this, ...this.cards].forEach(({ pitch }) => pitch?.draw(timeS)));
+    this.cards = reel.clips.map((clip, index) => new Card(clip, this.viewFromM, String(index + 1)));
+    this.query = reel.query && new Card(reel.query, this.viewFromM, "Query");
     this.attack = this.query?.track ?? (reel.sketch && new Track(reel.sketch));
-    this.pitch = this.query?.pitch ?? (reel.sketch && new Pitch("Your sketch", reel.view_from_m).show(this.attack));
-    this.pitches = [this.pitch, ...this.cards.map((card) => card.pitch)].filter(Boolean);
+    this.pitch = this.query?.pitch ?? (reel.sketch && new Pitch("Your sketch", this.viewFromM));
+    this.holder = html("div", {}, this.query?.element ??
+      (reel.sketch && html("article.card", {}, html("header", {}, html("h3", {}, "Your sketch")), this.pitch.element)));
     this.caption = html("p.overlaid", { "aria-live": "polite" });
-    if (this.attack) this.cards.forEach((card, index) => this.offerOverlay(card, index));
-
-    const asked = this.query?.element ??
-      (this.pitch && html("article.card", {}, html("header", {}, html("h3", {}, "Your sketch")), this.pitch.element));
-    this.stage = html("div.asked", {}, asked, this.caption, this.clock.element, legend());
+    this.stage = html("div.asked", {}, this.holder, this.clock.element, this.caption, legend());
     this.results = html("div", {},
       reel.notes.map((note) => html("p.note", {}, note)),
       html("div.cards", {}, this.cards.map((card) => card.element)),
       reel.contrast && this.cards.length > 0 && contrastPanel(reel.contrast));
+    this.buttons = this.cards.map((card, index) => card.actions.appendChild(html("button", {
+      type: "button", title: this.attack && "Lay this defence over the attack that you asked about",
+      onclick: () => onChoice(this.choose(this.chosen === index && this.attack ? null : index)),
+    }, this.attack ? "Overlay" : "Enlarge")));
+    this.choose(null);
   }
 
-  offerOverlay(card, index) {
-    card.overlayButton = html("button", {
-      type: "button", "aria-pressed": false, title: "Lay this defence over the attack that you asked about",
-      onclick: () => this.onOverlay(this.overlay(this.overlaid === card ? null : index)),
-    }, "Overlay");
-    card.actions.append(card.overlayButton);
+  /** Puts a card, or none, on the stage. Returns the index of the one that is there. */
+  choose(index) {
+    const card = this.cards[index] ?? (this.attack ? null : this.cards[0]);
+    this.chosen = card ? this.cards.indexOf(card) : null;
+    this.buttons.forEach((button, at) => button.setAttribute("aria-pressed", at === this.chosen));
+    if (this.attack) this.overlay(card);
+    else if (card) this.enlarge(card);
+    this.pitch?.draw(this.clock.timeS);
+    return this.chosen;
   }
 
-  /** Returns the index of the card that is now laid over the query, or null. */
-  overlay(index) {
-    const card = (this.overlaid = (this.attack && this.cards[index]) || null);
-    if (!this.attack) return null;
-    this.cards.forEach((other) => other.overlayButton.setAttribute("aria-pressed", other === card));
-    this.pitch.show(this.attack, card?.track).draw(this.clock.timeS);
-    const ghosts = this.query ? ` Outlines: where ${this.query.clip.defending_team} stood.` : "";
-    this.caption.textContent = card ? `Blue: ${card.clip.defending_team} from clip ${index + 1}.${ghosts}` : "";
-    return card && index;
+  overlay(card) {
+    this.pitch.show(this.attack, card?.track);
+    const ghosts = this.query ? " Outlines: what really happened." : "";
+    this.caption.textContent = card ? `Blue: the defence of clip ${this.chosen + 1}.${ghosts}` : "";
+  }
+
+  enlarge(card) {
+    const large = new Card({ ...card.clip, rationale: null }, this.viewFromM, String(this.chosen + 1));
+    this.pitch = large.pitch;
+    this.holder.replaceChildren(large.element);
   }
 }

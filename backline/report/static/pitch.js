@@ -73,7 +73,7 @@ class Pitch {
     this.play = svg("g");
     this.gap = svg("text.gap", { x: (fromM + 55.5) / 2, y: 1, visibility: "hidden" }, "Not tracked");
     const viewBox = `${fromM} -36.5 ${55.5 - fromM} 73`;
-    this.element = svg("svg.pitch", { viewBox, role: "img", "aria-label": label }, this.lines, this.backdrop, this.play, this.gap);
+    this.element = svg("svg.pitch", { viewBox, preserveAspectRatio: "xMaxYMid meet", role: "img", "aria-label": label }, this.lines, this.backdrop, this.play, this.gap);
   }
 
   /** `defence`, if given, is laid over the attack, and the attack's own defenders become outlines. */

@@ -1,7 +1,6 @@
 const comparison = new Comparison(DATA);
 $("stage").append(comparison.stage);
 $("results").append(comparison.results);
-document.querySelector("main").classList.toggle("no-query", !comparison.attack);
 Clock.active = comparison.clock;
 comparison.clock.start();
 addEventListener("beforeprint", () => comparison.clock.hold(0));

@@ -74,6 +74,7 @@ function drawPattern(card) {
 function drawLesson(section) {
   const comparison = new Comparison(DATA.lessons[section.dataset.lesson]);
   section.append(html("div.comparison", {}, comparison.stage, comparison.results));
+  comparison.stage.append(...section.querySelectorAll(".contrast"));
   section.addEventListener("pointerdown", () => (Clock.active = comparison.clock));
   section.addEventListener("focusin", () => (Clock.active = comparison.clock));
   addEventListener("beforeprint", () => comparison.clock.hold(0));

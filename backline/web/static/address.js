@@ -1,6 +1,6 @@
 // The address holds the whole state, so that a view can be bookmarked and Back undoes a search.
 
-const ASKING = ["episode", "at_match", "at_period", "at_s", "text", "sketch", "playlist"];
+const ASKING = ["episode", "at_match", "at_period", "at_s", "at_side", "text", "sketch", "playlist"];
 const FILTERS = [...$("filters").elements].map((control) => control.name);
 
 const address = {

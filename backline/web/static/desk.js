@@ -27,6 +27,7 @@ async function showMatch() {
     const phase = $("filters").elements.phase;
     phase.replaceChildren(phase.options[0], ...Object.entries(match.phases).map(([value, { label }]) => html("option", { value }, label)));
     phase.value = address.get("phase") ?? "";
+    if (!$("pane-match").hidden) Clock.active = view.clock;
   }
   const opening = view.match.attacks.findIndex(({ tone }) => tone === "conceded");
   const chosenS = address.get("t") && view.tape(Number(address.get("half")), Number(address.get("t")) || 0);
@@ -39,19 +40,29 @@ function keepMoment() {
   address.set({ match: view.match.id, half: period.number, t: timeS });
 }
 
+function offerSearch({ clip, actions }) {
+  // Any second can be starred, so a clip of open play need not be a stored episode.
+  const moment = { at_match: clip.match, at_period: clip.period, at_s: clip.time_s, at_side: clip.attacking_side };
+  const onclick = () => askAbout(clip.anchor === "open_play" ? moment : { episode: clip.id });
+  actions.append(html("button", { type: "button", title: "Find defences like this clip", onclick }, "Similar"));
+}
+
 function showReel(reel) {
   comparison?.clock.pause();
+  if (reel) reel.notes = reel.notes.map((note) => note.replace("`--outcome any`", "“Any ending”"));
   comparison = reel && new Comparison(reel, (index) => {
     address.set({ overlay: index === null ? null : index + 1 });
     showTab("query");
   });
   $("welcome").hidden = Boolean(reel);
   $("heading").hidden = $("tab-query").disabled = !reel;
+  $("tab-query").textContent = !comparison || comparison.attack ? "Query" : "Clip";
   $("title").textContent = reel?.title ?? "";
   $("pane-query").replaceChildren(comparison?.stage ?? "");
   $("results").replaceChildren(comparison?.results ?? "");
   stars.offer(reel ? [comparison.query, ...comparison.cards].filter(Boolean) : []);
-  if (address.get("overlay")) comparison?.overlay(Number(address.get("overlay")) - 1);
+  comparison?.cards.forEach(offerSearch);
+  if (address.get("overlay")) comparison?.choose(Number(address.get("overlay")) - 1);
   comparison?.clock.hold(0);
   showTab(address.get("tab"));
   if (reel && Clock.active === comparison.clock) comparison.clock.start();
@@ -61,6 +72,7 @@ async function showAnswer() {
   asking.abort();
   const question = address.question(), { signal } = (asking = new AbortController());
   tell(null);
+  $("filters").hidden = Boolean(question?.playlist);
   $("results").setAttribute("aria-busy", Boolean(question));
   let reel = null;
   try {
@@ -111,20 +123,15 @@ function scrub(event) {
 async function showAddress() {
   for (const name of FILTERS) $("filters").elements[name].value = address.get(name) ?? "";
   $("text").value = address.get("text") ?? "";
-  const answered = showAnswer();
-  await showMatch();
-  if (!comparison && !address.question()) showTab(address.get("tab"));
-  else if (!Clock.active && address.get("tab") === "match") showTab("match");
-  stars.show(await api("playlists"));
-  await answered;
+  await Promise.all([showAnswer(), showMatch(), api("playlists").then((found) => stars.show(found))]);
 }
 
 const on = (id, type, handler) => $(id).addEventListener(type, handler);
 for (const tab of TABS) on(`tab-${tab}`, "click", () => showTab(tab));
-on("match", "change", async () => {
+on("match", "change", () => {
   address.set({ match: $("match").value, half: null, t: null }, true);
-  await showMatch();
   showTab("match");
+  showMatch();
 });
 on("tape", "pointerdown", (event) => {
   if (!view || event.target.matches("button")) return;
