@@ -4,6 +4,8 @@ from collections.abc import Generator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Protocol
 
+import numpy as np
+
 from backline.football.errors import BacklineError
 
 _REMINDER = "\nYour last reply was rejected. Reply with the JSON alone, using only the options."
@@ -73,3 +75,15 @@ class Backend(Protocol):
     def replies(self, prompts: Sequence[Prompt]) -> Replies:
         """Each reply as it is ready: the form as JSON, or the log-odds of yes against no.
         Raises ModelError."""
+
+
+def log_odds(top: Sequence[tuple[str, float]]) -> str:
+    """Of yes against no, from the likeliest first tokens and their log-probabilities. A word that
+    is not among them counts as the least likely of them."""
+    yes, no = (
+        [value for token, value in top if token.strip().lower() == word] for word in ("yes", "no")
+    )
+    if not yes and not no:
+        raise ReplyError("The model answered neither yes nor no. Use `--rerank-mode listwise`.")
+    floor = [min(value for _, value in top)]
+    return f"{np.logaddexp.reduce(yes or floor) - np.logaddexp.reduce(no or floor):.3f}"

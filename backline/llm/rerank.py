@@ -83,7 +83,7 @@ def reranked(answer: Answer, scores: Sequence[float], weight: float | None) -> A
 
 
 def _log_odds(prompt: Prompt, reply: str) -> tuple[float, ...]:
-    return (round(float(reply), 3),)
+    return (float(reply),)
 
 
 def _listed_scores(prompt: Prompt, reply: str) -> tuple[float, ...]:

@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 from backline.football.errors import InputError
 from backline.llm.backend import Backend
 
-DEFAULT_MODEL = "Qwen/Qwen3-4B-Instruct-2507"
 SET_UP = "Run `backline llm serve`, or set BACKLINE_LLM_URL or BACKLINE_LLM_MODEL."
 
 
