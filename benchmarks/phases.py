@@ -91,7 +91,9 @@ def graph_building(match: Match) -> list[object]:
     dataset.add_dummy_labels()
     dataset.add_graph_ids(by=["frame_id"])
     built = []
-    peer_s = cpu_seconds(lambda: built.append(SoccerGraphConverter(dataset).to_graph_frames()), 2)
+    peer_s = cpu_seconds(
+        lambda: built.append(SoccerGraphConverter(dataset=dataset).to_graph_frames()), 2
+    )
     ours_s = cpu_seconds(lambda: describe(Play.of(match)), 4)
     ours_us = 1e6 * ours_s / describe(Play.of(match)).tracked.sum()
     return row("Build a graph, µs", ours_us, "unravelsports", 1e6 * peer_s / len(built[0]))

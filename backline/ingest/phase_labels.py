@@ -1,22 +1,21 @@
 """A club's own phase labels: CSV intervals, Sportscode XML and SkillCorner's phase files."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
-from lxml import etree
-
-from backline.football.clock import PERIOD_STARTS_S, parse_clock
+from backline.football.clock import PERIOD_LENGTHS_S, PERIOD_STARTS_S, parse_clock
 from backline.football.errors import InputError, NotFoundError
 from backline.football.match import MatchInfo, Side
 from backline.football.names import resolve_team
 from backline.football.phase import Spell
-from backline.ingest.files import plain_name, read_bytes
+from backline.ingest.files import plain_name
+from backline.ingest.phase_codes import instances, phase_name, split_code, whole_word
 from backline.ingest.skillcorner.meta import read_meta
 from backline.ingest.tables import find_header, read_table
 
+_MOST_ADDED_S = 25 * 60
 _SPELLINGS = {
     "match": ("match", "match_id"),
     "side": ("side", "team"),
@@ -51,7 +50,10 @@ class LabelReader:
             else:
                 self._read_intervals(path)
         if not self.spells:
-            raise InputError("The labels are for no match in the library. See `backline matches`.")
+            found = self.notes[0] if self.notes else "The files hold no labels."
+            raise InputError(
+                f"{found} That leaves no match in the library: see `backline matches`."
+            )
 
     def _read_intervals(self, path: Path) -> None:
         header = find_header(path, ["period", *(n for ns in _SPELLINGS.values() for n in ns)]).names
@@ -99,8 +101,8 @@ class LabelReader:
                 f"it: `backline video {match.id} --period 1 MM:SS --period 2 MM:SS`."
             )
         teamless = 0
-        for where, start_s, end_s, code, tags in _instances(path):
-            side, phase = _split_code(match, code)
+        for where, start_s, end_s, code, tags in instances(path):
+            side, phase = split_code(match, code)
             named = tags.get("side") or tags.get("team")
             if not (side or named or self.team):
                 teamless += 1
@@ -118,7 +120,9 @@ class LabelReader:
     def _match(self, path: Path, match_id: str | None) -> MatchInfo | None:
         """The match that a row names, or else the one in the file's name."""
         if match_id is None:
-            found = [m for m in self.matches if re.search(_whole(m.id), path.name, re.IGNORECASE)]
+            found = [
+                m for m in self.matches if re.search(whole_word(m.id), path.name, re.IGNORECASE)
+            ]
             if len(found) != 1:
                 raise InputError(
                     f"{path} does not say which of the library's matches it labels. Put the "
@@ -149,15 +153,15 @@ class LabelReader:
     def _add(self, where: str, match: MatchInfo, spell: Spell) -> None:
         if not spell.start_s <= spell.end_s:
             raise InputError(f"{where} ends before it starts. Correct it.")
+        if spell.end_s > PERIOD_LENGTHS_S[spell.period] + _MOST_ADDED_S:
+            raise InputError(
+                f"{where} ends {spell.end_s / 60:.0f} minutes into period {spell.period}. Count "
+                "seconds from each period's own kick-off; for XML, check `backline video`."
+            )
         if not (phase := phase_name(spell.phase)):
             raise InputError(f"{where}: {spell.phase!r} is no name for a phase. Correct it.")
         named = Spell(spell.side, spell.period, spell.start_s, spell.end_s, phase)
         self.spells.setdefault(match.id, []).append(named)
-
-
-def phase_name(typed: str) -> str:
-    """'Low Block', 'low-block' and 'LOW_BLOCK' are one phase."""
-    return re.sub(r"[\W_]+", "_", typed.casefold()).strip("_")
 
 
 def _files_at(path: Path) -> list[Path]:
@@ -190,39 +194,3 @@ def _seconds(where: str, period: int, time: str | float) -> float:
             "and numbers are seconds from the start of the period."
         )
     return time
-
-
-def _instances(path: Path) -> Iterator[tuple[str, float, float, str, dict[str, str]]]:
-    """Where each is, its start and end in the video, its code, and its labels by group."""
-    try:
-        root = etree.fromstring(read_bytes(path), etree.XMLParser(resolve_entities=False))
-    except etree.XMLSyntaxError as error:
-        raise InputError(f"{path} is cut off or is not XML ({error}). Export it again.") from error
-    if root.find(".//instance") is None:
-        raise InputError(f"{path} holds no Sportscode instances. Export the timeline as XML.")
-    for instance in root.iter("instance"):
-        where = f"{path}, line {instance.sourceline}"
-        try:
-            start_s, end_s = (float(_text(instance, t).replace(",", ".")) for t in ("start", "end"))
-        except ValueError as error:
-            raise InputError(f"{where} has no start or end in seconds. Export it again.") from error
-        tags = {_text(tag, "group").lower(): _text(tag, "text") for tag in instance.iter("label")}
-        yield where, start_s, end_s, _text(instance, "code"), tags
-
-
-def _text(element: Any, child: str) -> str:
-    return str(element.findtext(child) or "").strip()
-
-
-def _split_code(match: MatchInfo, code: str) -> tuple[Side | None, str]:
-    """'Reds low block' as the side and the rest."""
-    names = [(phase_name(name), side) for side in Side for name in (match.team(side), side.value)]
-    for name, side in sorted(names, key=lambda entry: -len(entry[0])):
-        rest, found = re.subn(_whole(name), "", phase_name(code), count=1)
-        if found:
-            return side, rest
-    return None, code
-
-
-def _whole(word: str) -> str:
-    return rf"(?<![^\W_]){re.escape(word)}(?![^\W_])"

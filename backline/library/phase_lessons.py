@@ -64,7 +64,8 @@ class PhaseLessons(Training, Video):
         return Teacher(design.names, design.rules, design.infer_possession, spells)
 
     def _read_labels(self, paths: list[Path], team: str | None, only: Sequence[str]) -> Teacher:
-        from backline.ingest.phase_labels import LabelReader, phase_name
+        from backline.ingest.phase_codes import phase_name
+        from backline.ingest.phase_labels import LabelReader
 
         reader = LabelReader(self._stored_matches(), self.video_offsets, team)
         reader.read(paths)

@@ -57,6 +57,8 @@ class PhaseTraining(PhaseLessons):
         design = preset_design(preset, graph=graph, layer=layer, recurrent=recurrent)
         course = Course(epochs, seed, chunk_s)
         teacher = self._phase_teacher(labels, rules, team, only)
+        if not (labels or rules or output):
+            self._splits()  # without one, the result could never be adopted
         held_out = (Split.TEST,) if include_val else (Split.TEST, Split.VAL)
         matches = [m for m in self._labelled_by(teacher) if m.split not in held_out]
         lessons = self._phase_lessons(teacher, matches, "train")

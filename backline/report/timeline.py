@@ -16,12 +16,12 @@ _LANE_IN = 0.27
 
 
 def timeline_png(match: MatchInfo, labels: PhaseLabels) -> bytes:
-    periods, seconds = np.unique(labels.period, return_counts=True)
+    periods, seconds = (part.tolist() for part in np.unique(labels.period, return_counts=True))
     lanes, spells = labels.names[1:], labels.spells()
     figure = Figure((14, 2 * len(lanes) * _LANE_IN + 1.6), layout="constrained")
     grid = figure.subplots(2, len(periods), squeeze=False, sharex="col", width_ratios=seconds)
     for side, row in zip(Side, grid, strict=True):
-        for period, length_s, axes in zip(periods.tolist(), seconds, row, strict=True):
+        for period, length_s, axes in zip(periods, seconds, row, strict=True):
             own = [spell for spell in spells if (spell.side, spell.period) == (side, period)]
             _draw(axes, lanes, own, PERIOD_STARTS_S[period] / 60, length_s / 60)
         row[0].set_title(match.team(side), loc="left", weight="bold", color=INK, parse_math=False)

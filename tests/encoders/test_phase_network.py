@@ -122,7 +122,8 @@ def test_integrated_gradients_add_up_to_the_change_in_probability(shipped, input
     from backline.encoders.phases.attribution import Attributor
 
     play = Play.of(wandering(1))
-    phase = probabilities(shipped, play)[0, 0, 20].argmax()
-    found = getattr(Attributor(shipped, play, steps=128), inputs)(0, 20, int(phase))
-    assert abs(found.change) > 1e-4
+    doubt = np.abs(probabilities(shipped, play)[0, 0] - 0.5)
+    second, phase = map(int, np.unravel_index(doubt.argmin(), doubt.shape))
+    found = getattr(Attributor(shipped, play, steps=128), inputs)(0, second, phase)
+    assert abs(found.change) > 1e-3
     assert found.incompleteness < 0.05 * abs(found.change)

@@ -54,7 +54,7 @@ def test_sportscode_is_moved_from_the_video_to_the_periods(read, encoding):
 
 
 def test_codes_without_a_team_are_reported_or_given_one(read):
-    text = xml((161.5, 170, "Away low block", ""), (4010, 4020, "Press", ""))
+    text = xml((161.5, 170, "Atlético low block", ""), (4010, 4020, "Press", ""))
     assert "1 instances name no team" in read(text, "7.xml").notes[0]
     assert read(text, "7.xml", team="reds").spells == {"7": EXPECTED}
 
@@ -82,6 +82,7 @@ def test_skillcorner_labels_both_teams(read):
         ("a.csv", HEADER + "7,1,70,60,away,press", "line 2 ends before it starts"),
         ("a.csv", HEADER + "7,2,10:00,10:20,away,press", "line 2 starts before period 2"),
         ("a.csv", HEADER + "7,1,10:00,620,away,press", "'620' is not a match time"),
+        ("a.csv", HEADER + "7,2,5000,5010,away,press", "each period's own kick-off"),
         ("a.csv", HEADER + "7,5,1,2,away,press", "no period 5"),
         ("a.csv", HEADER + "7,1,1,2,Greens,press", "'Greens' is not one team"),
         ("a.csv", HEADER + "7,1,1,2,,press", "--team"),

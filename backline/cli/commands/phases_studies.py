@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from backline.cli.commands.phases import labels_option, team_option
+from backline.cli.filters import Command
 from backline.cli.groups import evaluate, open_library
 from backline.cli.output import json_option, say, show_json, show_table, warn
 from backline.encoders.phases.design import GRAPHS, PAPER_LAYERS, RIVALS
@@ -20,7 +21,7 @@ _matches = click.option(
 )
 
 
-def _figures(default: str | None = "phase-figures") -> Any:
+def _figures(default: str | None = "phase-figures") -> Callable[[Command], Command]:
     folder = click.Path(file_okay=False, path_type=Path)
     return click.option(
         "--figures", type=folder, default=default, show_default=True, help="A folder for PNG files."

@@ -1,5 +1,6 @@
 """Using a trained phase classifier."""
 
+import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional
@@ -30,7 +31,7 @@ def probabilities(network: PhaseNetwork, play: Play, at_once: int | None = None)
     batch = batch_of(network, play)
     found = logits(network, network.embed(batch, at_once or graphs_at_once(network))).softmax(-1)
     found[~batch.tracked] = torch.eye(found.shape[-1], device=found.device)[0]
-    return found.unflatten(0, (2, -1)).cpu().numpy()
+    return np.asarray(found.unflatten(0, (2, -1)).cpu())
 
 
 def logits(network: PhaseNetwork, embedded: Tensor) -> Tensor:

@@ -1,6 +1,7 @@
 """The phase classifier: a vector for each second's graph, then a recurrent network over time."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import torch
 from torch import Tensor, nn
@@ -10,6 +11,9 @@ from backline.encoders.phases.batch import Batch, Frames
 from backline.encoders.phases.dense import AggregateEncoder, DenseEncoder
 from backline.encoders.phases.design import Design
 from backline.tactics.phases.features import FACT_STEPS, FACTS
+
+if TYPE_CHECKING:
+    from backline.encoders.phases.sparse import SparseEncoder
 
 _STATE_WIDTH = 16
 _FACT_WIDTH = 96
@@ -26,7 +30,7 @@ class PhaseNetwork(nn.Module):
         self.graph = _graph_encoder(design)
         self.state = _mlp(2, _STATE_WIDTH, _STATE_WIDTH)
         self.facts = _FactEncoder() if design.extended else None
-        self.sizes = {"graph": self.graph.size, "globals": _STATE_WIDTH}
+        self.sizes: dict[str, int] = {"graph": self.graph.size, "globals": _STATE_WIDTH}
         if design.extended:
             self.sizes["facts"] = FACT_STEPS * _STEP_WIDTH
         size, classes = sum(self.sizes.values()), len(design.names)
@@ -97,7 +101,7 @@ class _FactEncoder(nn.Module):
         return embedded.flatten(1)
 
 
-def _graph_encoder(design: Design) -> nn.Module:
+def _graph_encoder(design: Design) -> "DenseEncoder | AggregateEncoder | SparseEncoder":
     if design.layer == "relational":
         return DenseEncoder(design)
     if design.layer == "aggregate":

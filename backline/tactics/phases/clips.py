@@ -88,9 +88,8 @@ def _judged_anew(play: Play, rules: Thresholds, seconds: int) -> tuple[Play, Int
     """The last `seconds` of each clip and what the rules make of them."""
     clips, frames = play.owner.shape
     owner = np.where(np.arange(frames) == 0, NOBODY, play.owner)
-    arrays = (play.xy_m, play.occupant, play.ball_z_m, owner, play.since_turnover_s)
-    lengths_m = np.broadcast_to(play.length_m, owner.shape)
-    whole = Play(*(a.reshape(*a.shape[:-2], 1, -1) for a in (*arrays, lengths_m)))
+    spread_out = replace(play, owner=owner, length_m=np.broadcast_to(play.length_m, owner.shape))
+    whole = spread_out.mapped(lambda values: values.reshape(*values.shape[:-2], 1, -1))
     starts = np.arange(1, clips + 1) * frames - seconds * HZ
-    kept = Play(*(a[..., -seconds * HZ :] for a in arrays), length_m=play.length_m)
+    kept = play.mapped(lambda values: values[..., -seconds * HZ :])
     return kept, Lesson.by_rules(whole, rules).targets(starts, seconds)

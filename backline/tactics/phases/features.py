@@ -106,7 +106,7 @@ def _nodes(
 
 
 def _sine_and_cosine(vectors: Floats) -> Floats:
-    return vectors[::-1] / length(vectors).clip(1e-6)
+    return np.asarray(vectors[::-1] / length(vectors).clip(1e-6))
 
 
 def _facts(play: Play, velocity: Floats, sure: Floats, tracked: Mask) -> Floats:

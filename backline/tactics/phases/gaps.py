@@ -40,7 +40,7 @@ def fill_gaps(play: Play) -> tuple[Play, Floats]:
     """
     seen = play.seen
     xy_m, sure = play.xy_m.copy(), seen.astype(np.float32)
-    _fill(xy_m, sure, _drift_m(play), play.occupant, seen.any(axis=0))
+    _fill(xy_m, sure, _drift_m(play), play.occupant, np.asarray(seen.any(axis=0)))
     return replace(play, xy_m=xy_m), sure
 
 

@@ -1,5 +1,6 @@
 """Tracking laid out for work on every frame at once: time is the last axis, absence is NaN."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, fields, replace
 from typing import Any
 
@@ -43,10 +44,6 @@ class Play:
         return Play(*(np.concatenate(column, axis=-2) for column in columns))
 
     @property
-    def seconds(self) -> int:
-        return self.owner.shape[-1] // HZ
-
-    @property
     def seen(self) -> Mask:
         return np.asarray(~np.isnan(self.xy_m[0]))
 
@@ -61,6 +58,9 @@ class Play:
             since_turnover_s=_take(self.since_turnover_s[0], frames, np.inf),
             length_m=self.length_m.repeat(len(starts), axis=0),
         )
+
+    def mapped(self, change: Callable[[Any], Any]) -> "Play":
+        return Play(*(change(getattr(self, field.name)) for field in fields(Play)))
 
     def hiding(self, hidden: Mask) -> "Play":
         """Without the nodes that `hidden` [23, clips, frames] marks."""

@@ -103,7 +103,7 @@ class _Possession:
         return self.has_ball & (met | _held(met, hold_s, window_s, self.began))
 
     def _so_far(self, happened: Mask) -> Mask:
-        return latest(happened) >= self.began
+        return np.asarray(latest(happened) >= self.began)
 
 
 def _held(met: Mask, hold_s: float, window_s: float, not_before: Ints | int = 0) -> Mask:

@@ -71,7 +71,7 @@ def organisation_m(depths_m: Floats) -> Floats:
     for middle, front in combinations(range(1, len(units)), 2):
         rear_and_middle = units[middle - 1] - units[0] + units[front - 1] - units[middle]
         np.fmin(best, 4 * rear_and_middle + front_m[front], out=best)
-    return best / 9
+    return np.asarray(best / 9)
 
 
 def _count(players: Mask) -> Ints:
