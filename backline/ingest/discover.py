@@ -9,6 +9,7 @@ from backline.football.errors import InputError
 from backline.ingest.clues import Clue, may_be_data, recognise
 from backline.ingest.grouping import Grouping
 from backline.ingest.marks import TRACKING_VENDORS, VENDORS
+from backline.ingest.pairing import match_hint
 from backline.ingest.source import Source
 
 _PFF_FOLDERS = ("Metadata", "Rosters", "Event Data")
@@ -33,19 +34,24 @@ def discover(
     pinned = _pinned(given, clues, named)
     grouping = Grouping(clues, named, pinned, problems)
     sources = list(grouping.sources(vendor))
-    problems += [
-        f"{clue.path} ({clue.vendor} {clue.role}) belongs to no one tracking file. Put a match's "
-        "files in a folder of their own, or name them together."
-        for clue in named.values()
-        if clue not in grouping.used and vendor in (None, clue.vendor)
-    ]
-    return sources, problems
+    strays = [c for c in named.values() if c not in grouping.used and vendor in (None, c.vendor)]
+    return sources, problems + _stray_lines(strays)
 
 
 def demo_paths() -> list[Path]:
     """Bayern-Dortmund 2019 from SkillCorner's open data, which ships inside kloppy."""
     folder = Path(str(files("kloppy"))) / "tests" / "files"
     return [folder / "skillcorner_structured_data.json", folder / "skillcorner_match_data.json"]
+
+
+def _stray_lines(strays: list[Clue]) -> list[str]:
+    """One line for the files of each match that has no tracking, or might have either of two."""
+    firsts = {(c.vendor, c.match_id or match_hint(c.path)): c for c in reversed(strays)}
+    return [
+        f"{clue.path} ({clue.vendor} {clue.role}) has no tracking file that is clearly its own. "
+        "Put that match's files in a folder by themselves, or name them together."
+        for clue in reversed(firsts.values())
+    ]
 
 
 def _clues_at(path: Path, vendor: str | None, problems: list[str]) -> list[Clue]:

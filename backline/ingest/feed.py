@@ -4,7 +4,6 @@ import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -12,15 +11,14 @@ import numpy as np
 from backline.football.arrays import Mask
 from backline.football.clock import PERIOD_STARTS_S
 from backline.football.errors import InputError
-from backline.football.match import HZ, NOBODY, RESTARTS, Event, EventKind, Match
+from backline.football.match import HZ, Event, Match
 from backline.ingest.actions import KNOWN, Action, events_of
+from backline.ingest.stoppages import with_stoppages
 from backline.ingest.sync import MAX_OFFSET_S, Fit, Touches, fit_periods
 
 _FEED_LEAD_S = 60.0
 _FEED_TAIL_S = 15.0
 _NOTABLE_OFFSET_S = 5.0
-_WHISTLES = (EventKind.FOUL, EventKind.OFFSIDE, EventKind.GOAL)
-_MAX_STOPPAGE_S = 180
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,6 +54,8 @@ def with_actions(
     starts_s = {row.period: row.time_s for row in reversed(rows)}
     spans_s = {row.period: (starts_s[row.period], row.time_s) for row in rows}
     unknown = Counter(word for row in rows for word in row.words if word not in KNOWN)
+    if match.quality.get("ball_state") == "inferred":
+        match = with_stoppages(match, rows)
     return with_feed(match, Feed(events_of(rows), spans_s, fits, unknown))
 
 
@@ -73,7 +73,7 @@ def with_feed(match: Match, feed: Feed) -> Match:
     events = sorted(feed.events, key=lambda event: (event.period, event.time_s))
     match = replace(match, events=tuple(events), has_events=_covered(match, feed))
     return replace(
-        _stopped_by_whistles(match) if match.quality.get("ball_state") == "inferred" else match,
+        match,
         warnings=(*match.warnings, *_warnings(feed.fits)),
         quality={
             **match.quality,
@@ -123,23 +123,9 @@ def _covered(match: Match, feed: Feed) -> Mask:
     return covered
 
 
-def _stopped_by_whistles(match: Match) -> Match:
-    """Positions do not show that the referee has stopped play; the events do."""
-    in_play = match.in_play.copy()
-    marks = [event for event in match.events if event.kind in (*_WHISTLES, *RESTARTS)]
-    for whistle, restart in pairwise(marks):
-        start, stop = (match.frame_at(whistle.period, e.time_s) for e in (whistle, restart))
-        awarded = restart.kind in (EventKind.FREE_KICK, EventKind.PENALTY, EventKind.KICK_OFF)
-        stopped = whistle.kind in _WHISTLES and awarded and whistle.period == restart.period
-        if stopped and start and stop and stop - start < _MAX_STOPPAGE_S * HZ:
-            in_play[start + HZ : stop] = False
-    possession = np.where(in_play, match.possession, NOBODY).astype(np.int8)
-    return replace(match, in_play=in_play, possession=possession)
-
-
 def _warnings(fits: dict[int, Fit]) -> Iterable[str]:
     for number, fit in fits.items():
         if not fit.fits:
             yield f"the events of period {number} do not follow the ball and were left out"
         elif abs(fit.offset_s) >= _NOTABLE_OFFSET_S:
-            yield f"the events of period {number} were moved by {fit.offset_s:+.1f} s to fit the ball"
+            yield f"the events of period {number} fit the ball once moved by {fit.offset_s:+.1f} s"

@@ -25,7 +25,7 @@ from backline.football.match import NOBODY, EventKind, Match, MatchInfo, Player,
 from backline.ingest.actions import OWN_GOAL, PLAY, Action
 from backline.ingest.assemble import assemble
 from backline.ingest.feed import with_actions
-from backline.ingest.raw import USUAL_PITCH_M, Pitch, RawTracking, period_clock
+from backline.ingest.raw import USUAL_PITCH_M, Pitch, RawTracking
 from backline.ingest.source import Loaded
 
 _TURNING = (Orientation.ACTION_EXECUTING_TEAM, Orientation.BALL_OWNING_TEAM)
@@ -73,7 +73,7 @@ def raw_tracking(datasets: Iterable[Any], pitch_m: Pitch) -> RawTracking:
         info=info,
         players=tuple(players),
         period=period,
-        time_s=period_clock(period, frames[:, 1]),
+        time_s=frames[:, 1],
         ball_m=frames[:, 4:],
         possession=frames[:, 2].astype(np.int8),
         in_play=frames[:, 3] > 0,

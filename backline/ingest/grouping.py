@@ -78,8 +78,14 @@ class Grouping:
         pinned = {clue.role: [clue] for clue in self.pinned if clue.vendor == lead.vendor}
         chosen = {lead.role: leading} | pinned
         for role, mark in VENDORS[lead.vendor].roles.items():
-            if role not in chosen and by_role[role]:
-                chosen[role] = choose(lead, by_role[role], self.named)
+            ids = {clues[0].match_id for clues in chosen.values()} - {""}
+            fitting = [
+                c
+                for c in by_role[role]
+                if not (ids and c.match_id) or c.match_id in ids or c.path in self.named
+            ]
+            if role not in chosen and fitting:
+                chosen[role] = choose(lead, fitting, self.named)
             if role not in chosen and mark.required:
                 raise InputError(f"{lead.path} has no {mark.required} beside it. Put it there too.")
         return {

@@ -28,7 +28,7 @@ def _keys(*keys: str) -> tuple[str, ...]:
 
 _DFL_ID = r"""MatchId\s*=\s*["']([^"']+)"""
 _KLOPPY = "backline.ingest.through_kloppy"
-_MA1 = Mark(("matchInfo", "lineUp"), required="MA1 match file")
+_MA_ID = r"""matchInfo(?:"\s*:\s*\{\s*"id"\s*:\s*|\s+id=)"(\w+)"""
 
 VENDORS = {
     "skillcorner": Vendor(
@@ -124,8 +124,8 @@ VENDORS = {
         _KLOPPY,
         {
             "tracking": Mark((r"\A\d+;\d+,\d+,\d+:",)),
-            "meta": _MA1,
-            "events": Mark(("matchInfo", r'"event"\s*:|<event\s')),
+            "meta": Mark(("matchInfo", "lineUp"), match_id=_MA_ID, required="MA1 match file"),
+            "events": Mark(("matchInfo", r'"event"\s*:|<event\s'), match_id=_MA_ID),
         },
         events_suit_any=True,
     ),

@@ -33,7 +33,6 @@ _SUBTYPES = {
 _TYPES = {"SHOT": EventKind.SHOT.value, "FAULT RECEIVED": EventKind.FOUL.value} | dict.fromkeys(
     ("PASS", "CARRY", "CHALLENGE", "RECOVERY", "BALL LOST", "BALL OUT", "SET PIECE", "CARD"), PLAY
 )
-_FRAME_S = 0.04
 
 
 def read(vendor: str, files: Files, pitch_m: Pitch) -> Match:
@@ -56,7 +55,9 @@ def _read_tracking(
         )
     players = (*home_players, *away_players)
     period, time_s = whole(home[:, 0]), home[:, 2]
-    origins_s = {n: 0.0 if n == 1 else s - _FRAME_S for n, s in firsts(period, time_s).items()}
+    # A period's first frame comes one step after its start.
+    step_s = float(np.median(np.diff(time_s))) if len(time_s) > 1 else 0.0
+    origins_s = {n: 0.0 if n == 1 else s - step_s for n, s in firsts(period, time_s).items()}
     shares = np.concatenate([home[:, 3:-2], away[:, 3:-2]], axis=1, dtype=np.float32)
     raw = RawTracking(
         info=MatchInfo("", "metrica", "", "", *pitch_m),

@@ -4,6 +4,7 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
+from functools import lru_cache
 from pathlib import Path
 
 from backline.football.errors import InputError
@@ -56,6 +57,12 @@ def choose(lead: Clue, candidates: list[Clue], named: Collection[Path]) -> list[
     return best[:1]
 
 
+@lru_cache(maxsize=1 << 14)
+def match_hint(path: Path) -> tuple[tuple[str, ...], frozenset[str]]:
+    """What a path says of its match: the folder, and the numbers in the file's name."""
+    return _home(path).parts, frozenset(word for word in _words(path) if word.isdigit())
+
+
 def _unpacked(path: Path) -> Path:
     return path.with_name(plain_name(path))
 
@@ -64,11 +71,9 @@ def _conflict(lead: Clue, other: Clue) -> bool:
     """Whether the two are plainly of different matches."""
     if lead.match_id and other.match_id:
         return lead.match_id != other.match_id
-    if _home(lead.path) not in (_home(other.path), *_home(other.path).parents) and (
-        _home(other.path) not in _home(lead.path).parents
-    ):
-        return not _numbers(lead.path) & _numbers(other.path)
-    mine, theirs = _numbers(lead.path), _numbers(other.path)
+    (here, mine), (there, theirs) = match_hint(lead.path), match_hint(other.path)
+    if not (here[: len(there)] == there or there[: len(here)] == here):
+        return not mine & theirs
     own_ids = lead.vendor == other.vendor and not other.mark.several
     return own_ids and not (mine <= theirs or theirs <= mine)
 
@@ -89,7 +94,3 @@ def _likeness(lead: Clue, other: Clue, named: Collection[Path]) -> tuple[int, ..
 
 def _words(path: Path) -> set[str]:
     return set(re.findall(r"[^\W_]+", plain_name(path).rpartition(".")[0]))
-
-
-def _numbers(path: Path) -> set[str]:
-    return {word for word in _words(path) if word.isdigit()}

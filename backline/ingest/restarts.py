@@ -10,8 +10,8 @@ from backline.football.arrays import Mask, runs
 from backline.football.match import BALL, HZ, Event, EventKind, Match, Side
 from backline.ingest.kicks import ball_speed
 
-_AT_FLAG_M = 3.5
-_AT_SPOT_M = 3.0
+_IN_PLACE_M = 3.5
+_JUST_KICKED_M = 6.0
 _OVER_HALFWAY_M = 2.5
 _CLEAR_CIRCLE_M = 6.0
 _MIN_SEEN = 4  # of each team
@@ -43,7 +43,7 @@ def with_seen_restarts(match: Match) -> Match:
 
 def _corners(match: Match, quiet: Mask) -> Iterator[tuple[int, Side]]:
     half_m = np.array([match.info.length_m, match.info.width_m]) / 2
-    at_flag = np.hypot(*(np.abs(match.xy_m[:, BALL]) - half_m).T) < _AT_FLAG_M
+    at_flag = np.hypot(*(np.abs(match.xy_m[:, BALL]) - half_m).T) < _IN_PLACE_M
     for frame in _kicks(match, at_flag, quiet):
         side = Side.HOME if match.xy_m[frame, BALL, 0] > 0 else Side.AWAY
         soon = slice(frame, frame + 3 * HZ)
@@ -54,7 +54,9 @@ def _corners(match: Match, quiet: Mask) -> Iterator[tuple[int, Side]]:
 
 
 def _kick_offs(match: Match, quiet: Mask) -> Iterator[tuple[int, Side]]:
-    for frame in _kicks(match, np.hypot(*match.xy_m[:, BALL].T) < _AT_SPOT_M, quiet):
+    # Some vendors show a ball only from a moment after it is back in play.
+    reach_m = np.where(np.roll(match.present[:, BALL], 1), _IN_PLACE_M, _JUST_KICKED_M)
+    for frame in _kicks(match, np.hypot(*match.xy_m[:, BALL].T) < reach_m, quiet):
         teams = {s: match.xy_m[frame, s.slots][match.present[frame, s.slots]] for s in Side}
         if all(
             len(xy_m) >= _MIN_SEEN and np.sum(xy_m[:, 0] * side.direction > _OVER_HALFWAY_M) <= 1
@@ -66,7 +68,7 @@ def _kick_offs(match: Match, quiet: Mask) -> Iterator[tuple[int, Side]]:
 
 
 def _kicks(match: Match, there: Mask, quiet: Mask) -> list[int]:
-    """The frames at which a ball that was out of play or at rest leaves this place."""
+    """The frames at which a ball that was out of play or at rest leaves a place."""
     kicks: list[int] = []
     for start, stop in runs(there & match.present[:, BALL]).tolist():
         resting = np.flatnonzero(quiet[start:stop])

@@ -15,6 +15,7 @@ _NEAR_M = 4.0
 _MIN_TOUCHES = 20
 _MIN_AGREEMENT = 0.2  # chance gives under 0.1
 _MIN_GAIN = 1.03
+_SAME_CLOCK_FRAMES = 1
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -57,7 +58,9 @@ def _fit(match: Match, period: Period, touches: Touches) -> Fit | None:
     seen = _ball_at(ball, frames, lags)
     hits = _hits(seen, xy_m * signs)
     # A feed that is in step already is left exactly as it is.
-    best = int(hits.argmax()) if hits.max() > _MIN_GAIN * hits[0] + 1 else 0
+    best = int(hits.argmax())
+    if abs(lags[best]) <= _SAME_CLOCK_FRAMES or hits[best] <= _MIN_GAIN * hits[0] + 1:
+        best = 0
     met = int(np.count_nonzero(~np.isnan(seen[best, :, 0])))
     if met < _MIN_TOUCHES:
         return None

@@ -1,6 +1,7 @@
 """The vendors whose files kloppy parses. Long files reach it in parts, to bound its memory."""
 
 import io
+import re
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -128,14 +129,17 @@ def _hawkeye(files: Files, pitch_m: Pitch) -> Datasets:
     if "meta" in files:
         _whole(files["meta"])  # kloppy takes this one by its path
     for minute, ball in balls.items():
-        feeds = [_whole(ball)], [_whole(players[minute])]
+        feeds = read_bytes(ball), read_bytes(players[minute])
         yield hawkeye.load(*feeds, files.get("meta"), *pitch_m[::-1], coordinates="hawkeye")
 
 
 def _signality(files: Files, pitch_m: Pitch) -> Datasets:
     for path in series(files, "tracking"):
         meta, venue = _whole(files["meta"]), _whole(files["venue"])
-        yield signality.load(meta, [_whole(path)], venue, coordinates="signality")
+        dataset = signality.load(meta, read_bytes(path), venue, coordinates="signality")
+        # kloppy numbers the periods in the order in which it is given their files.
+        dataset.metadata.periods[0].id = int(re.findall(rb'"phase"\s*:\s*(\d)', head(path))[0])
+        yield dataset
 
 
 _TRACKING: dict[str, Callable[[Files, Pitch], Datasets]] = {

@@ -45,8 +45,8 @@ def _lines(match: dict[str, Any]) -> Iterator[tuple[str, str]]:
     yield (
         "Coverage",
         (
-            f"{match['minutes']:.0f} min, of which {match['tracked_minutes']:.0f} with both teams and "
-            f"the ball and {match['event_minutes']:.0f} with events"
+            f"{match['minutes']:.0f} min, of which {match['tracked_minutes']:.0f} with both "
+            f"teams and the ball and {match['event_minutes']:.0f} with events"
         ),
     )
     if match["ball_missing"] is not None:

@@ -1,0 +1,140 @@
+"""Reading one full-size match: Backline, kloppy and fast-forward, each in a process of its own.
+
+    python -m benchmarks.reading [--data FOLDER] [--size 1.0]
+
+The SkillCorner match is a real one. The Sportec and PFF matches are real samples, repeated with
+new frame numbers and times. Backline's time includes resampling, direction and slots.
+"""
+
+import argparse
+import gzip
+import json
+import re
+import resource
+import shutil
+import subprocess
+import sys
+import time
+from datetime import datetime, timedelta
+from importlib import import_module
+from importlib.util import find_spec
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from benchmarks.common import ALEAGUE
+
+PEERS = ("backline", "fastforward", "kloppy")
+PERIOD_S = 48 * 60
+
+
+def skillcorner(data: Path, folder: Path, size: float) -> dict[str, Path]:
+    source, tracking = data / "aleague" / "1886347", folder / "1886347_tracking_extrapolated.jsonl"
+    with gzip.open(source / f"{tracking.name}.gz", "rb") as stream:
+        lines = stream.readlines()
+    tracking.write_bytes(b"".join(lines[: round(len(lines) * size)]))
+    return {"raw": tracking, "meta": Path(shutil.copy(source / "1886347_match.json", folder))}
+
+
+def sportec(data: Path, folder: Path, size: float) -> dict[str, Path]:
+    (sample,) = (data / "sportec").glob("*positions*J03WPY.xml")
+    (meta,) = (data / "sportec").glob("*matchinformation*J03WPY.xml")
+    text = sample.read_text()
+    kick_off = datetime.fromisoformat("2022-10-15T11:01:29.320+00:00")
+    with (folder / sample.name).open("w") as out:
+        out.write(text[: text.index("<FrameSet")])
+        for section, first, hours in (("firstHalf", 10_000, 0), ("secondHalf", 100_000, 1.1)):
+            moments = (timedelta(hours=hours, seconds=n / 25) for n in range(_frames(25, size)))
+            starts = [
+                f'<Frame N="{first + n}" T="{(kick_off + at).isoformat(timespec="milliseconds")}"'
+                for n, at in enumerate(moments)
+            ]
+            for tag, body in re.findall(r"(<FrameSet .*?>)(.*?)</FrameSet>", text, re.DOTALL):
+                ends = re.findall(r' X=".*?/>', body)
+                out.write(tag.replace("firstHalf", section) + "\n")
+                out.writelines(f"{start}{ends[n % len(ends)]}\n" for n, start in enumerate(starts))
+                out.write("</FrameSet>\n")
+        out.write(text[text.rindex("</FrameSet>") + len("</FrameSet>") :])
+    return {"raw": folder / sample.name, "meta": Path(shutil.copy(meta, folder))}
+
+
+def pff(data: Path, folder: Path, size: float) -> dict[str, Path]:
+    samples = Path(str(find_spec("kloppy").origin)).parent / "tests" / "files"
+    frames = [json.loads(line) for line in (samples / "pff_3812.jsonl").read_text().splitlines()]
+    with (folder / "pff_3812.jsonl").open("w") as out:
+        for period, first in ((1, 4226), (2, 100_000)):
+            clock = dict.fromkeys(("videoTimeMs", "frameNum", "periodElapsedTime"), "@")
+            lines = [
+                json.dumps(frame | clock, separators=(",", ":")).replace('"@"', "%s") + "\n"
+                for frame in frames
+                if frame["period"] == period and frame["ballsSmoothed"]
+            ]
+            for n in range(_frames(29.97, size)):
+                video_ms = round((first + n) / 29.97 * 1000, 3)
+                out.write(lines[n % len(lines)] % (video_ms, first + n, round(n / 29.97, 6)))
+    names = {"meta": "pff_metadata_3812.json", "roster": "pff_rosters_3812.json"}
+    copies = {role: Path(shutil.copy(samples / name, folder)) for role, name in names.items()}
+    return {"raw": folder / "pff_3812.jsonl", **copies}
+
+
+def _frames(fps: float, size: float) -> int:
+    return round(PERIOD_S * fps * size)
+
+
+def read(peer: str, vendor: str, folder: Path) -> object:
+    """Every frame, dead ball included, in metres."""
+    files = json.loads((folder / "files.list").read_text())
+    if peer == "backline":
+        from backline.ingest.discover import discover
+
+        return discover([folder])[0][0].read()
+    if peer == "fastforward":
+        module = import_module(f"fastforward.{'gradientsports' if vendor == 'pff' else vendor}")
+        return module.load_tracking(*files.values(), only_alive=False).tracking
+    module = import_module(f"kloppy.{vendor}")
+    load = module.load if vendor == "skillcorner" else module.load_tracking
+    return load(*list(files.values())[1:], files["raw"], coordinates=vendor, only_alive=False)
+
+
+def measure(peer: str, vendor: str, small: str, full: str) -> None:
+    """Read a small match first, so that the time of the full one is free of imports."""
+    read(peer, vendor, Path(small))
+    start_s = time.process_time()
+    read(peer, vendor, Path(full))
+    read_s = time.process_time() - start_s
+    # ru_maxrss would start at the parent's peak, where the system has a better figure.
+    status = Path("/proc/self/status")
+    peak = re.search(r"VmHWM:\s*(\d+)", status.read_text()) if status.exists() else None
+    peak_kb = int(peak[1]) if peak else resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> 10
+    print(json.dumps([read_s, start_s, peak_kb >> 10]))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--data", type=Path, default=ALEAGUE.parent)
+    parser.add_argument("--size", type=float, default=1.0, help="the share of a whole match")
+    parser.add_argument("--peers", nargs="+", default=[peer for peer in PEERS if find_spec(peer)])
+    options = parser.parse_args()
+    print("| Files | Reader | CPU s | x Backline | Start-up CPU s | Peak MB | x Backline |")
+    print("|---|---|---|---|---|---|---|")
+    for write in (skillcorner, sportec, pff):
+        with TemporaryDirectory() as small, TemporaryDirectory() as full:
+            for folder, size in ((Path(small), 0.005), (Path(full), options.size)):
+                files = write(options.data, folder, size)
+                (folder / "files.list").write_text(json.dumps(files, default=str))
+            name = f"{write.__name__}, {files['raw'].stat().st_size >> 20} MB"
+            _run("backline", write.__name__, small, small)  # compiles the scanners, once for good
+            results = {peer: _run(peer, write.__name__, small, full) for peer in options.peers}
+        own_s, _, own_mb = results["backline"]
+        for peer, (read_s, start_s, peak_mb) in results.items():
+            times = f"{read_s:.2f} | {read_s / own_s:.1f} | {start_s:.2f}"
+            print(f"| {name} | {peer} | {times} | {peak_mb} | {peak_mb / own_mb:.1f} |", flush=True)
+
+
+def _run(*arguments: str) -> list[float]:
+    call = f"from benchmarks.reading import measure; measure(*{arguments!r})"
+    done = subprocess.run([sys.executable, "-c", call], stdout=subprocess.PIPE, check=True)
+    return json.loads(done.stdout.splitlines()[-1])
+
+
+if __name__ == "__main__":
+    main()
