@@ -17,7 +17,7 @@ from backline.tactics.episodes import episodes_at
 def remeasured(answers: Sequence[Answer], load: Callable[[str], Match]) -> dict[str, Episode]:
     """Every episode in `answers`, derived again from its match's tracking and events."""
     episodes = [e for answer in answers for e in (answer.query, *answer) if e]
-    found = {}
+    found: dict[str, Episode] = {}
     for match_id in {episode.match for episode in episodes}:
         match = load(match_id)
         moments = {

@@ -49,7 +49,11 @@ _OPENING = re.compile(
     r"|On the (?P<both>left|right), )?"
     r"(?:[Bb]oth attacks (?P<alike>.+)|[Tt]he attacks are only loosely alike)"
 )
-_CLAUSE = re.compile(r"(?:had |were )?(?P<words>[^()]+?)(?: \((?P<figures>[^()]+)\))?")
+_LABEL = "m|from goal|here,|in your clip|in each|in the box|against|wide|front to back|goal-side"
+_FIGURE = rf"[\d.]+(?: (?:{_LABEL}|close to it|[\d.]+))*"
+_CLAUSE = re.compile(
+    rf"(?:had |were )?(?P<words>[^()]+?)(?: \((?:back line |nearest defender |by )?{_FIGURE}\))?"
+)
 _SHAPE = {"line_height_m": 3, "defence_width_m": 4, "defence_depth_m": 5}  # "much like" is within
 
 

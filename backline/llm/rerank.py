@@ -66,7 +66,8 @@ def break_near_ties(retrieval: Floats, model_ranks: Floats) -> Floats:
 def reranked(answer: Answer, scores: Sequence[float], weight: float | None) -> Answer:
     """`answer` in its new order. With no `weight`, the model only breaks near ties."""
     retrieval = np.array([result.score for result in answer])
-    model_ranks = np.concatenate([ranks(np.array(scores)), np.arange(len(scores), len(answer))])
+    model_ranks = np.arange(len(answer), dtype=np.float64)  # those not judged keep their places
+    model_ranks[: len(scores)] = ranks(np.array(scores))
     if weight is None:
         final = break_near_ties(retrieval, model_ranks)
     else:

@@ -25,7 +25,7 @@ class ReplyCache:
         self._store = store
 
     def get(self, model: str, keys: Collection[str]) -> dict[str, str]:
-        wanted, found = list(keys), {}
+        wanted, found = list(keys), dict[str, str]()
         own = select(llm_replies).filter_by(model=model)
         with self._store.reading() as connection:
             for start in range(0, len(wanted), _KEYS_A_QUERY):
