@@ -21,6 +21,8 @@ from backline import Library
 from benchmarks.common import ALEAGUE, BACKLINE, print_table, run
 
 SEARCHES = 30
+MOVES = ("cutback", "cross from the right", "long ball", "counter attack", "switch of play")
+BLOCKS = ("against a deep block", "behind a high line", "into a crowded box")
 REPORT_S, REPORT_MB, SEARCH_MS = 10, 10, 200
 Row = tuple[str, float, float, str]  # what, measured, limit, unit
 
@@ -39,9 +41,9 @@ def report_rows(library: Library, folder: Path) -> Iterator[Row]:
 def one_home_team(folder: Path) -> Path:
     """The A-League files with every home team renamed: no real team there has seven matches."""
     copy = shutil.copytree(ALEAGUE, folder / "renamed", copy_function=shutil.copyfile)
-    for path in copy.glob("*/*_match.json"):
+    for path in copy.rglob("*_match.json"):
         meta = json.loads(path.read_bytes())
-        meta["home_team"] |= {"name": "Home", "short_name": "Home"}
+        meta["home_team"] |= {"name": "Hosts FC"}
         path.write_text(json.dumps(meta))
     return copy
 
@@ -70,8 +72,12 @@ def search_rows(library: Library) -> Iterator[Row]:
             {"at_match": e.match, "at_period": e.period, "at_s": e.time_s} for e in episodes
         ],
         "a sketch": [{"sketch": json.dumps({"ball": [[10, 0], end]})} for end in ends],
+        "a phrase": [{"text": f"{move} {block}"} for move in MOVES for block in BLOCKS],
     }
     with served(library) as client:
+        if client.get("/api/search", params={"text": "cross"}).is_error:  # loads the text model
+            print("No text model can be had: phrases are left out.", file=sys.stderr)
+            del questions["a phrase"]
         for kind, asked in questions.items():
             times_ms = [_search_ms(client, question) for question in asked]
             what = f"Search by {kind}"

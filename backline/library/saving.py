@@ -88,7 +88,7 @@ class Saving(Playlists, Video):
 
     def _clips(self, episodes: Sequence[Episode]) -> list[Clip]:
         """One match is in memory at a time, however many the episodes come from."""
-        clips = {}
+        clips: dict[int, Clip] = {}
         for match_id in {episode.match for episode in episodes}:
             match = self.match(match_id)
             clips |= {n: clip_of(match, e) for n, e in enumerate(episodes) if e.match == match_id}

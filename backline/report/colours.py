@@ -1,6 +1,7 @@
 """Colours that stay apart for every common colour blindness."""
 
 import zlib
+from collections.abc import Sequence
 
 from backline.football.phase import Phase
 
@@ -15,8 +16,11 @@ _PHASES: dict[str, str] = {
     Phase.BUILD_UP: "#f3c75b",
     Phase.COUNTER_ATTACK: "#c24a00",
 }
-_OTHERS = ("#009e73", "#999933", "#882255", "#44aa99", "#aa4499", "#777777", "#332288")
+_OTHERS = ("#009e73", "#f0e442", "#882255", "#e69f00", "#aa4499", "#999999", "#000000", "#6b4c00")
 
 
-def phase_colour(name: str) -> str:
-    return _PHASES.get(name) or _OTHERS[zlib.crc32(name.encode()) % len(_OTHERS)]
+def phase_colour(name: str, among: Sequence[str] = ()) -> str:
+    """Where colour alone tells a club's own phases apart, name them all, so that none share."""
+    own = [other for other in among if other not in _PHASES]
+    place = own.index(name) if name in own else zlib.crc32(name.encode())
+    return _PHASES.get(name) or _OTHERS[place % len(_OTHERS)]

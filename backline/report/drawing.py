@@ -103,7 +103,7 @@ def outline(points_m: Floats) -> Floats:
 def _in_metres(axes: Axes, shapes: Sequence[Path], linewidth: float) -> PathCollection:
     return PathCollection(
         shapes,
-        transform=AffineDeltaTransform(axes.transData),
+        transform=AffineDeltaTransform(axes.transData),  # type: ignore[arg-type]
         offset_transform=axes.transData,
         linewidths=linewidth,
     )

@@ -50,7 +50,7 @@ def timeline(library: Library, match_id: str) -> dict[str, object]:
             for period in match.periods
         ],
         "phases": {
-            name: {"label": words.phase(name), "colour": phase_colour(name)}
+            name: {"label": words.phase(name), "colour": phase_colour(name, labels.names[1:])}
             for name in labels.names[1:]
         },
         "spells": [asdict(spell) for spell in labels.spells()],

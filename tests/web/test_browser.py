@@ -1,16 +1,22 @@
 """The three pages in a real Chromium."""
 
+import io
 import json
 import re
 import zipfile
 from dataclasses import replace
 from urllib.parse import parse_qs, urlparse
 
+import numpy as np
 import pytest
+from PIL import Image, ImageColor
 from playwright.sync_api import expect
+from scipy.spatial.distance import pdist
 
 from backline.football.answer import Answer
 from backline.football.match import BALL
+from backline.football.phase import PHASE_NAMES
+from backline.report.colours import ATTACK, DEFENCE, phase_colour
 from tests.hostile import FORMULA, SCRIPT
 
 expect.set_options(timeout=20_000)
@@ -175,3 +181,17 @@ def test_nothing_spills_off_a_tablet_or_a_laptop(page, url, hostile, tmp_path, w
         page.goto(address)
         expect(page.locator(".cards .card").first).to_be_visible()
         assert page.evaluate("document.documentElement.scrollWidth") <= width
+
+
+@pytest.mark.parametrize("sight", ["protanopia", "deuteranopia", "tritanopia"])
+def test_colours_stay_apart_for_colour_blind_readers(page, sight):
+    page.context.new_cdp_session(page).send(
+        "Emulation.setEmulatedVisionDeficiency", {"type": sight}
+    )
+    for colours in ([ATTACK, DEFENCE], [phase_colour(name) for name in PHASE_NAMES[1:]]):
+        stripes = (f'<div style="height: 9px; background: {colour}"></div>' for colour in colours)
+        page.set_content(f"<main>{''.join(stripes)}</main>")
+        seen = Image.open(io.BytesIO(page.locator("main").screenshot())).convert("RGB")
+        assert seen.getpixel((4, 4)) != ImageColor.getrgb(colours[0])
+        lab = np.array([seen.convert("LAB").getpixel((4, 4 + 9 * n)) for n in range(len(colours))])
+        assert pdist(lab * [100 / 255, 1, 1]).min() > 20  # CIE76; 2 is just noticeable

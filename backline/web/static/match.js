@@ -92,7 +92,13 @@ class MatchView {
       this.loading = true;
       api("stretch", { match: this.match.id, period: period.number, start_s: startS })
         .finally(() => (this.loading = false))
-        .then((track) => this.stretches.set(key, new Track(track)) && this.pitch.element.isConnected && this.draw());
+        .then((track) => {
+          this.stretches.set(key, new Track(track));
+          if (this.pitch.element.isConnected) this.draw();
+        }, (error) => {
+          this.clock.pause();
+          tell(error.message);
+        });
     }
     return this.stretches.get(key);
   }
