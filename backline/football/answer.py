@@ -59,6 +59,7 @@ class Answer:
     contrast: Contrast | None = None
     text: str | None = None
     sketch: Windows | None = None
+    asked: Episode | None = None  # what was asked about, where `query` is the kick that led to it
 
     def __iter__(self) -> Iterator[Result]:
         return iter(self.results)
@@ -70,9 +71,11 @@ class Answer:
         return self.results[rank]
 
     def to_json(self) -> dict[str, object]:
-        asked = {"text": self.text} if self.text else {"sketch": True}
+        episode = self.asked or self.query
+        otherwise = {"text": self.text} if self.text else {"sketch": True}
         return {
-            "query": self.query.to_json() if self.query else asked,
+            "query": episode.to_json() if episode else otherwise,
+            "compared_at": self.query.to_json() if self.query and self.asked else None,
             "results": [result.to_json() for result in self.results],
             "notes": list(self.notes),
             "contrast": asdict(self.contrast) if self.contrast else None,

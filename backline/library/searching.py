@@ -12,7 +12,7 @@ import numpy as np
 from backline.football.answer import Answer, Result
 from backline.football.arrays import Floats, Mask
 from backline.football.clock import PERIOD_LENGTHS_S, parse_clock
-from backline.football.episode import SET_PIECES, Episode
+from backline.football.episode import SET_PIECES, Anchor, Episode
 from backline.football.errors import InputError
 from backline.football.match import Side
 from backline.football.window import Windows
@@ -66,7 +66,14 @@ class Searching(Indexing):
         """
         with self._snapshot() as (connection, index):
             query = _Query(*stored.load_query(connection, episode_id))
-            return _answer(connection, index, query, k, Filters(**filters), same_match)
+            wanted = Filters(**filters)
+            kick = _kick_before(connection, query.episode) if wanted.anchor is None else None
+            if kick is None:
+                return _answer(connection, index, query, k, wanted, same_match)
+            at_kick = _Query(*stored.load_query(connection, kick.id))
+            answer = _answer(connection, index, at_kick, k, wanted, same_match)
+        note = f"It came from a {kick.anchor.replace('_', ' ')}, so it is compared from the kick."
+        return replace(answer, asked=query.episode, notes=(note, *answer.notes))
 
     def find_at(
         self,
@@ -105,6 +112,15 @@ class Searching(Indexing):
 
     def _encode(self, episode: Episode | None, window: Windows) -> _Query:
         return _Query(episode, window, ask(load_encoder(self._weights("retrieval")), window)[0])
+
+
+def _kick_before(connection: Connection, episode: Episode | None) -> Episode | None:
+    """The set piece that a shot or foul followed within seconds. A set piece that was stopped has
+    only its kick for an anchor, so the two line up only there."""
+    if episode is None or episode.setting is Anchor.OPEN_PLAY or episode.anchor in SET_PIECES:
+        return None
+    possession = stored.episodes_at(connection, stored.rows_of_attack(connection, episode))
+    return next((other for other in possession if other.anchor is episode.setting), None)
 
 
 def allowed_by(index: "Index", filters: Filters, default: OutcomeFilter) -> Mask:

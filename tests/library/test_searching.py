@@ -135,3 +135,9 @@ def test_real_searches_give_the_exact_nearest_and_keep_restarts_apart(aleague):
     np.testing.assert_allclose([r.distance_m for r in found], exact_m.min(axis=1), atol=0.02)
     corner = aleague.episodes(anchor="corner")[0]
     assert [result.anchor for result in aleague.find(corner.id)] == [Anchor.CORNER] * 5
+
+
+def test_a_goal_from_a_set_piece_is_compared_from_the_kick(aleague):
+    answer = aleague.find("1899585-p2-1461.0-goal")
+    assert answer.to_json()["query"]["id"] == answer.asked.id == "1899585-p2-1461.0-goal"
+    assert [episode.anchor for episode in (answer.query, *answer)] == [Anchor.FREE_KICK] * 6
