@@ -9,9 +9,10 @@ from backline.football.episode import Episode
 from backline.football.match import Match
 from backline.llm.rationale import Draft, explained
 from backline.llm.sentences import template_plan
+from backline.llm.view import with_view
 from backline.tactics.anchors import Moment
 from backline.tactics.attacks import find_attacks
-from backline.tactics.episodes import episodes_at
+from backline.tactics.episodes import episodes_at, windows_of
 
 
 def remeasured(answers: Sequence[Answer], load: Callable[[str], Match]) -> dict[str, Episode]:
@@ -25,7 +26,8 @@ def remeasured(answers: Sequence[Answer], load: Callable[[str], Match]) -> dict[
             for e in episodes
             if e.match == match_id
         }
-        found |= {e.id: e for e in episodes_at(match, list(moments), find_attacks(match))}
+        for episode in episodes_at(match, list(moments), find_attacks(match)):
+            found[episode.id] = with_view(episode, windows_of(match, [episode]))
     return found
 
 

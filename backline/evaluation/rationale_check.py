@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from backline.football.episode import Episode
+from backline.llm.view import partly_seen
 from backline.llm.wording import ENDINGS, MOVES, ZONES
 from backline.tactics.summaries import level, masked_kind, move, number, side, zone
 
@@ -105,8 +106,10 @@ def _attack(sentence: str, truth: Truth) -> Verdicts:
 def _defence(said: str, truth: Truth) -> Verdicts:
     if said == "had too few players in view to describe":
         yield said, number(truth.result.facts, "line_height_m") is None
-    else:
-        yield from _clauses(said, truth, _did)
+        return
+    if view := re.search(r", with (\d+) outfield players in view$", said):
+        yield view[0], int(view[1]) == truth.values("defenders_in_view")[0]
+    yield from _clauses(said[: view.start()] if view else said, truth, _did)
 
 
 def _comparison(opening: str, changes: str, truth: Truth) -> Verdicts:
@@ -116,7 +119,8 @@ def _comparison(opening: str, changes: str, truth: Truth) -> Verdicts:
     elif opening == "Their line and shape were much like those of" and not changes:
         yield opening, all(gaps[fact] <= within for fact, within in _SHAPE.items())
     elif opening == "Too few defenders are in view to compare their shape with" and not changes:
-        yield opening, math.isnan(gaps["line_height_m"])
+        partly = partly_seen(truth.result.facts) or partly_seen(truth.query.facts)
+        yield opening, partly or math.isnan(gaps["line_height_m"])
     else:
         yield opening + changes, False
 

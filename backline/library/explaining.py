@@ -20,6 +20,7 @@ class Explaining(LlmEvaluating):
         """`answer` with a rationale for each result: the language model's if one is set up,
         else the template's. If the model fails, the template stands in and a note says why."""
         model = (model or self.language_model()) if use_model else None
+        answer = self._viewed(answer)
         return explained(answer, draft([answer], model)[0])
 
     def explain_many(
@@ -40,7 +41,7 @@ class Explaining(LlmEvaluating):
         model, wanted = model or self.language_model(), max(k, CANDIDATES) if rerank else k
         for start in range(0, len(episode_ids), _EPISODES_AT_ONCE):
             some = episode_ids[start : start + _EPISODES_AT_ONCE]
-            answers = [self.find(episode_id, wanted, **search) for episode_id in some]
+            answers = [self._viewed(self.find(one, wanted, **search)) for one in some]
             if rerank:
                 answers = self._rerank(answers, k, rerank, weight, model)
             yield from map(explained, answers, draft(answers, model))
@@ -49,4 +50,4 @@ class Explaining(LlmEvaluating):
         """The text that a model would get to explain `answer`, or else to rerank it."""
         if rerank:
             return [str(prompt) for prompt in rerank_prompts(answer, rerank)]
-        return [str(one.prompt) for one in draft([answer])[0] if one.prompt]
+        return [str(one.prompt) for one in draft([self._viewed(answer)])[0] if one.prompt]

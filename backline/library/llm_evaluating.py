@@ -96,7 +96,7 @@ class LlmEvaluating(Splitting, Reranking):
         for query in self._sample(Split.TEST) or self._sample(None):
             if results > 0 and (answer := self.find(query.id, min(results, 5), outcome="any")):
                 results -= len(answer)
-                yield answer
+                yield self._viewed(answer)
 
     def _judgements(self, path: Path) -> "Judgements":
         from backline.ingest.judgements import read_judgements

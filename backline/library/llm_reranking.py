@@ -5,13 +5,16 @@ from dataclasses import replace
 from typing import get_args
 
 from backline.football.answer import Answer
-from backline.football.errors import InputError
+from backline.football.errors import InputError, NotFoundError
 from backline.library.searching import Searching, check_k, notes
 from backline.llm import prompts
 from backline.llm.model import Model
 from backline.llm.rerank import Mode, Opinion, opinions, reranked
 from backline.llm.settings import SET_UP, ModelSettings
+from backline.llm.view import E, with_view
+from backline.storage.episodes import load_query
 from backline.storage.llm_cache import ReplyCache
+from backline.tactics.episodes import windows_of
 
 
 class Reranking(Searching):
@@ -58,6 +61,18 @@ class Reranking(Searching):
             _judged(answer, opinion, k, fitted if weight is None else weight, said)
             for answer, opinion in zip(answers, opinions(answers, model, mode), strict=True)
         ]
+
+    def _viewed(self, answer: Answer) -> Answer:
+        """`answer` with the number of defenders in view among each episode's facts."""
+        query = self._with_view(answer.query) if answer.query else None
+        return replace(answer, query=query, results=tuple(map(self._with_view, answer)))
+
+    def _with_view(self, episode: E) -> E:
+        try:
+            with self._store.reading() as connection:
+                return with_view(episode, load_query(connection, episode.id)[1])
+        except NotFoundError:  # a moment that was picked by the clock
+            return with_view(episode, windows_of(self.match(episode.match), [episode]))
 
     def _fitted_weight(self, model: str, mode: Mode) -> float | None:
         fit = self._store.setting(f"rerank {mode} {model}")

@@ -5,12 +5,14 @@ from dataclasses import dataclass
 
 from backline.football.episode import Episode, Facts
 from backline.llm import wording
+from backline.llm.view import dependable
 from backline.llm.wording import Likeness, Trait
 from backline.tactics import summaries
 from backline.tactics.facts import FACT_BY_NAME
 from backline.tactics.summaries import Kind, Move, figure, number
 
 _PLAIN_MOVES = (Move.FORWARD, Move.PATIENT)
+_GROW_WITH_VIEW = ("defence_width_m", "defence_depth_m", "defenders_goal_side")
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,6 +88,8 @@ def _did(traits: Sequence[Trait], facts: Facts) -> Iterator[Claim]:
         value, level = number(facts, trait.fact), summaries.level(facts, trait.fact)
         if value is None or level is None or not trait.levels[level]:
             continue
+        if level < 2 and trait.fact in _GROW_WITH_VIEW and not dependable(facts, trait.fact):
+            continue
         low, high = summaries.LEVELS[trait.fact]
         # The line and the pressure come first, unless something else is far from ordinary.
         interest = abs(value - (low + high) / 2) / (high - low) + 0.5 * (place == 0)
@@ -96,6 +100,8 @@ def _did(traits: Sequence[Trait], facts: Facts) -> Iterator[Claim]:
 
 def _differs(traits: Sequence[Trait], facts: Facts, asked: Facts) -> Iterator[Claim]:
     for trait in traits:
+        if not (dependable(facts, trait.fact) and dependable(asked, trait.fact)):
+            continue
         own, other = number(facts, trait.fact), number(asked, trait.fact)
         # A defence that stepped up gave no ground, so "less ground" would be the wrong words.
         if own is None or other is None or min(own, other) < 0:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from backline.football.answer import Answer, Result
 from backline.football.episode import Episode
 from backline.llm.claims import Claim, Menu
+from backline.llm.view import partly_seen
 from backline.llm.wording import ENDINGS
 from backline.tactics.facts import mirror_facts
 from backline.tactics.summaries import number, side
@@ -60,6 +61,8 @@ def _defence(plan: Plan, result: Result) -> str:
     compared = {claim.fact for claim in plan.of(*_CHANGES)}  # the next sentence has their figures
     did = [replace(c, figures="") if c.fact in compared else c for c in plan.of("shape", "cover")]
     said = _joined(did) or "had too few players in view to describe"
+    if did and partly_seen(result.facts):
+        said += f", with {result.facts['defenders_in_view']} outfield players in view"
     return f"{result.defending_team} {said}; {ENDINGS[result.detail]}"
 
 
@@ -67,7 +70,9 @@ def _difference(plan: Plan, query: Episode, result: Result) -> str:
     own = f"{query.defending_team} in your clip"
     if changes := _joined(plan.of(*_CHANGES), plan.link):
         return f"Compared with {own}, they {changes}"
-    if any(number(episode.facts, "line_height_m") is None for episode in (query, result)):
+    if any(
+        number(e.facts, "line_height_m") is None or partly_seen(e.facts) for e in (query, result)
+    ):
         return f"Too few defenders are in view to compare their shape with {own}"
     return f"Their line and shape were much like those of {own}"
 

@@ -19,7 +19,7 @@ def facts(draw):
         value = value if fact.name.endswith(_SIGNED) else abs(value)
         found[fact.name] = round(value) if fact.unit == "players" else round(value, 1)
     unknown = draw(st.sampled_from([(), (), (), _SHAPE, found, ["ball_start_x_m"]]))
-    return found | dict.fromkeys(unknown)
+    return found | dict.fromkeys(unknown) | {"defenders_in_view": rng.choice([10, 10, 9, 7])}
 
 
 def episode(facts, anchor=Anchor.OPEN_PLAY, detail=Detail.TURNOVER, team="Blues"):

@@ -14,6 +14,7 @@ from backline.llm.backend import ReplyError
 from backline.llm.guard import read_form
 from backline.llm.model import Asked
 from backline.llm.rationale import draft, explained
+from backline.tactics.episodes import windows_of
 from tests.llm.plays import answer_of, episode, facts
 from tests.llm.stand_in import completion, last_options, like_vllm
 
@@ -42,6 +43,18 @@ def test_a_mirrored_result_is_worded_on_its_real_side():
     found = replace(FOUND, facts=FOUND.facts | {"ball_y_m": -15.0})
     text = written(answer_of(QUERY, found, mirrored=True))
     assert text.startswith("With the flanks swapped (this one was on the right), both attacks")
+
+
+def test_part_of_a_defence_is_not_called_narrow():
+    text = written(answer_of(QUERY, replace(FOUND, facts=FOUND.facts | {"defenders_in_view": 6})))
+    assert "with 6 outfield players in view" in text
+    assert "narrow" not in text
+    assert "they defended deeper (9 m against 18 m) but were tighter" in text
+
+
+def test_defenders_are_counted_for_a_moment_that_is_not_stored(library):
+    told = library.explain(library.find_at("1", (1, 12.0), 2))
+    assert [episode.facts["defenders_in_view"] for episode in (told.query, *told)] == [10] * 3
 
 
 @settings(max_examples=150)
@@ -139,9 +152,7 @@ def test_a_good_second_reply_counts_and_is_kept(library, answer, server):
     assert not server.requests
 
 
-def test_a_sketch_or_a_phrase_has_no_defence_to_compare_with(library, goal, answer):
-    from backline.tactics.episodes import windows_of
-
+def test_a_sketch_or_a_phrase_has_no_defence_to_compare_with(library, answer):
     window = windows_of(library.match(answer.query.match), [answer.query]).without(slice(11, 22))
     sketched = library.explain(replace(answer, query=None, sketch=window))[0].rationale
     phrased = library.explain(replace(answer, query=None, text="a cutback"))[0].rationale
