@@ -47,7 +47,9 @@ def read(vendor: str, files: Files, pitch_m: Pitch) -> Match:
     path = files["tracking"]
     found = scan_json(path, _FRAME, [f"teams.{side}.players" for side in Side], _PLAYER)
     teams = {side: _only(path, found, f"teams.{side}.id") for side in Side}
-    info = MatchInfo(_only(path, found, "match.id"), "cdf", *teams.values(), *pitch_m)
+    info = MatchInfo(
+        _only(path, found, "match.id"), "cdf", teams[Side.HOME], teams[Side.AWAY], *pitch_m
+    )
     meta = _read_meta(files["meta"], info) if "meta" in files else _Meta(info)
     same_match(path, {info.id}, files.get("meta", path), meta.info.id)
     sides = {team: side for side, team in teams.items()}

@@ -14,7 +14,7 @@ _NO_NUMBER = ["nan", "na", "n/a", "#n/a", "null", "none", "-"]
 _YES = ["true", "t", "yes", "y", "1", "1.0", "1,0", "wahr", "vrai", "verdadero", "vero", "waar"]
 _NO = ["false", "f", "no", "n", "0", "0.0", "0,0", "falsch", "faux", "falso", "onwaar"]
 _TRUTHS = dict.fromkeys(_YES, True) | dict.fromkeys(_NO, False)
-_EXPECTED = {int: "a whole number", float: "a number", bool: "true or false"}
+_EXPECTED = {int: "a whole number", bool: "true or false"}
 _EITHER_WAY = r"^[+-]?[1-9]\d{0,2}[.,]\d{3}$"  # 1.234 and 1,234
 _SPELLINGS = {
     ".": r"^[+-]?([1-9]\d{0,2}(,\d{3})+|\d*)(\.\d*)?(e[+-]?\d+)?$",
@@ -37,8 +37,9 @@ def typed(
             values = table[name].cast(pl.Int64, strict=False)
             values = values.set(values != table[name], None)
         else:
-            continue
-        _refuse(path, table, name, values.is_null(), f"is not {_EXPECTED[kind]}. Correct it.")
+            values = table[name].str.normalize("NFC") if kind is str else table[name]
+        if kind in _EXPECTED:
+            _refuse(path, table, name, values.is_null(), f"is not {_EXPECTED[kind]}. Correct it.")
         table = table.with_columns(values)
     return table
 

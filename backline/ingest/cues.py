@@ -29,7 +29,8 @@ def cues(match: Match) -> NDArray[np.float32]:
 def _side_cues(
     match: Match, side: Side, velocity: Floats, struck: Floats, quickened: Floats
 ) -> list[Floats]:
-    present, xy_m, own = (a[:, side.slots] for a in (match.present, match.xy_m, velocity))
+    present = match.present[:, side.slots]
+    xy_m, own = match.xy_m[:, side.slots], velocity[:, side.slots]
     apart_m = _norm(xy_m - match.xy_m[:, BALL, None])
     apart_m[~(present & match.present[:, BALL, None])] = _FAR_M
     nearest = np.arange(len(xy_m)), apart_m.argmin(axis=1)

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 
 from backline.football.errors import InputError
@@ -32,7 +33,7 @@ class Grouping:
         ]
         wanted = [lead for lead in wanted if lead.path in self.named] or wanted
         taken = {clue for lead in wanted for clue in own[lead]}
-        spare = [c for c in self._feeds() if c.path in self.named and c not in taken]
+        spare = [c for c in self._feeds if c.path in self.named and c not in taken]
         foreign = attach(wanted, spare, self.named, shared=False)
         self.used |= {clue for clue in self.clues if clue.role == "tracking"} | taken
         for lead in wanted:
@@ -43,8 +44,7 @@ class Grouping:
 
     def _source(self, tracking: list[Clue], own: list[Clue], foreign: list[Clue]) -> Source:
         lead = tracking[0]
-        companions = self._companions(self._feeds())
-        self.used |= {clue for feed in foreign for clue in [feed, *companions[feed]]}
+        self.used |= {clue for feed in foreign for clue in [feed, *self._feeds[feed]]}
         source = Source(lead.vendor, self._files(tracking, own))
         pinned = [c for c in self.pinned if c.role == "events" and c.vendor != lead.vendor]
         if not pinned and (not foreign or "events" in source.files):
@@ -56,11 +56,14 @@ class Grouping:
             source,
             files={role: path for role, path in source.files.items() if role != "events"},
             events_vendor=feed.vendor,
-            events_files=self._files([feed], self._companions([feed])[feed]),
+            events_files=self._files([feed], self._feeds[feed]),
         )
 
-    def _feeds(self) -> list[Clue]:
-        return [c for c in self.clues if c.role == "events" and VENDORS[c.vendor].events_suit_any]
+    @cached_property
+    def _feeds(self) -> dict[Clue, list[Clue]]:
+        """The event files that suit any tracking, each with the files that it needs."""
+        events = (clue for clue in self.clues if clue.role == "events")
+        return self._companions([clue for clue in events if VENDORS[clue.vendor].events_suit_any])
 
     def _companions(self, leads: list[Clue]) -> dict[Clue, list[Clue]]:
         found: dict[Clue, list[Clue]] = {}

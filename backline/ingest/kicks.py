@@ -12,10 +12,7 @@ _SPAN = HZ // 2
 
 def last_kick(match: Match, start: int, stop: int) -> int | None:
     """The last frame in [start, stop) at which a ball that lay still for a second is struck."""
-    xy_m = match.xy_m[start : stop + _SPAN, BALL]
-    seen = match.present[start : stop + _SPAN, BALL]
-    speed = np.linalg.norm(xy_m[_SPAN:] - xy_m[:-_SPAN], axis=1) * HZ / _SPAN
-    speed[~(seen[_SPAN:] & seen[:-_SPAN])] = np.nan
+    speed = ball_speed(match, slice(start, stop + _SPAN))[:-_SPAN]
     for first, end in runs(speed < _STILL_MPS)[::-1]:
         if end - first >= HZ and (speed[end : end + HZ] > _STRUCK_MPS).any():
             # The speed looks half a second ahead, so it rises that much before the kick.
@@ -23,9 +20,9 @@ def last_kick(match: Match, start: int, stop: int) -> int | None:
     return None
 
 
-def ball_speed(match: Match) -> Floats:
+def ball_speed(match: Match, frames: slice = slice(None)) -> Floats:
     """Per frame, in m/s over the next half second; NaN where the ball is not seen."""
-    xy_m, seen = match.xy_m[:, BALL], match.present[:, BALL]
+    xy_m, seen = match.xy_m[frames, BALL], match.present[frames, BALL]
     speed = np.full(len(seen), np.nan)
     moved_m = np.linalg.norm(xy_m[_SPAN:] - xy_m[:-_SPAN], axis=1)
     speed[:-_SPAN] = np.where(seen[_SPAN:] & seen[:-_SPAN], moved_m * HZ / _SPAN, np.nan)

@@ -89,7 +89,7 @@ def _read_team(path: Path, side: Side) -> tuple[Floats, list[Player]]:
 
 def _metres(shares: Floats, pitch_m: Pitch) -> Floats:
     """Metrica measures from the top left corner, in shares of the pitch."""
-    return (shares - 0.5) * np.array([pitch_m[0], -pitch_m[1]], shares.dtype)
+    return np.asarray((shares - 0.5) * np.array([pitch_m[0], -pitch_m[1]], shares.dtype))
 
 
 def _actions(path: Path, origins_s: dict[int, float], pitch_m: Pitch) -> Iterator[Action]:

@@ -58,7 +58,17 @@ def add_events(match: Match, vendor: str, files: Files) -> Match:
             words, rows["period"], rows["time_s"], sides, places_m, strict=True
         )
     )
-    return with_actions(match, actions, path)
+    match = with_actions(match, actions, path)
+    if unknown := match.quality["unknown_event_types"]:
+        # In a typed table it may be a misspelt goal.
+        return replace(
+            match,
+            warnings=(
+                *match.warnings,
+                f"{path.name} has event types that Backline ignores: {unknown}",
+            ),
+        )
+    return match
 
 
 def _compact(path: Path, rows: pl.DataFrame) -> pl.DataFrame:
@@ -79,7 +89,7 @@ def _compact(path: Path, rows: pl.DataFrame) -> pl.DataFrame:
 
 def _raw(path: Path, rows: pl.DataFrame, pitch_m: Pitch) -> RawTracking:
     per_frame: list[Any] = [pl.col("possession", "in_play").drop_nulls().first()]
-    frames = rows.group_by("moment").agg(per_frame).sort("moment")
+    frames = rows.group_by("moment").agg(per_frame).sort("moment").fill_null(strategy="forward")
     balls = rows.filter(team=_BALL).unique("moment", keep="first")
     frames = frames.join(balls.select("moment", *"xyz"), "moment", "left", maintain_order="left")
     period, milliseconds = np.divmod(frames["moment"].to_numpy(), _PERIOD_MS)

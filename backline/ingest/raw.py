@@ -66,7 +66,7 @@ def firsts(period: Ints, values: Floats) -> dict[int, float]:
 def since(period: Ints, time_s: Floats, origins_s: Mapping[int, float]) -> Floats:
     """Times counted from their period's origin."""
     origins = np.array([origins_s.get(number, 0.0) for number in range(SHOOT_OUT + 1)])
-    return time_s - origins[period.clip(0, SHOOT_OUT)]
+    return np.asarray(time_s - origins[period.clip(0, SHOOT_OUT)])
 
 
 def period_clock(period: Ints, time_s: Floats) -> Floats:

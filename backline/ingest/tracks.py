@@ -58,7 +58,7 @@ def _jumps(grid: Grid, ticks: Floats, xy_m: Floats) -> Ints:
         starts, after, "right"
     )
     too_fast = np.sqrt(squared[far]) > _JUMP_M + _SPRINT_MPS * (after - before) / HZ
-    return far[same_period & too_fast & (after - before <= HZ)]
+    return np.asarray(far[same_period & too_fast & (after - before <= HZ)])
 
 
 def ball_track(raw: RawTracking, grid: Grid) -> tuple[NDArray[np.float32], Mask]:

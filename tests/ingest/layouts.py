@@ -63,7 +63,8 @@ def sportec(export, folder, match_id="DFL-MAT-TEST01"):
     )
     parts = {
         "02_01_matchinformation": f'<MatchInformation><General MatchId="{match_id}"/><Environment '
-        f'PitchX="{info.length_m}" PitchY="{info.width_m}"/><Teams>{teams}</Teams></MatchInformation>',
+        f'PitchX="{info.length_m}" PitchY="{info.width_m}"/>'
+        f"<Teams>{teams}</Teams></MatchInformation>",
         "04_03_positions_raw_observed": "\n".join(
             ["<Positions>", *_frame_sets(export, match_id), "</Positions>"]
         ),

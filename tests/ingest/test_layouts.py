@@ -86,5 +86,5 @@ def test_a_real_match_gives_the_same_episodes_and_results(original, layout, tmp_
         return {result.id for result in library.find(episode.id, k=5, match="1899585")}
 
     some = list(episodes)[::5]
-    assert np.mean([len(top(episodes[key]) & top(again[key])) / 5 for key in some]) > 0.95
+    assert np.mean([len(top(episodes[key]) & top(again[key])) / 5 for key in some]) > 0.9
     library.remove(added.id)

@@ -197,6 +197,7 @@ def test_unknown_types_and_fields_are_ignored_and_counted(
     assert again.events == match.events
     counted = [again.quality[f"unknown_{key}"] for key in ("events", "event_types", "columns")]
     assert counted == [2, "drinks_break", "heart_rate"]
+    assert again.warnings == ("e.csv has event types that Backline ignores: drinks_break",)
 
 
 @pytest.mark.parametrize("layout", ["skillcorner", *layouts.LAYOUTS])

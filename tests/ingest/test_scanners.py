@@ -31,7 +31,8 @@ FRAMES = st.fixed_dictionaries(
 )
 XML = """<?xml version="1.0"?><!-- <Frame X="9"/> --><Root>
 <Set Name="a &amp; b > c"><Frame X="1.5" Y='-2e1' Other="/>"/><Frame
-   Y = "3"  X="4" ></Frame ><![CDATA[<Frame X="9"/>]]></Set><Set Name='d'/><Frame XX="1" Y=""/></Root>"""
+   Y = "3"  X="4" ></Frame ><![CDATA[<Frame X="9"/>]]></Set><Set Name='d'/>
+<Frame XX="1" Y=""/></Root>"""
 
 
 def scanned(path, text, size):

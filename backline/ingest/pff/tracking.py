@@ -89,7 +89,7 @@ def _read_meta(path: Path, pitch_m: Pitch) -> tuple[MatchInfo, dict[str, Side], 
 
 
 def _directions(data: dict[str, Any]) -> dict[int, int]:
-    directions = {}
+    directions: dict[int, int] = {}
     for number, key in ((1, "homeTeamStartLeft"), (3, "homeTeamStartLeftExtraTime")):
         if data.get(key) is not None:
             directions |= {number: 1 if data[key] else -1, number + 1: -1 if data[key] else 1}

@@ -70,7 +70,7 @@ def _pieces(
     path: Path, tree: kernel.Table, frame_width: int, item_width: int
 ) -> Iterator[tuple[Column, Column, list[str]]]:
     words = np.zeros((kernel.WORD_SLOTS // 2, 3), np.int64)
-    slots = np.zeros(kernel.WORD_SLOTS, np.int32)
+    slots = np.zeros(kernel.WORD_SLOTS, np.int64)
     frames = items = np.empty((0, 0))
     rest, first, last, total = b"", b"", b"", 0
     for chunk in chunks(path):

@@ -12,6 +12,7 @@ from backline.ingest.scan.values import (
     Text,
     after_space,
     at,
+    compiled,
     hashed,
     number,
     seconds,
@@ -29,7 +30,7 @@ _OPEN, _CLOSE, _OPEN_LIST, _CLOSE_LIST, _ESCAPE = b"{}[]\\"
 _TRUE, _FALSE, _NULL, _NAN = b"tfnN"
 
 
-@njit(cache=True)
+@compiled
 def scan(
     text: Text, tree: Table, frames: Cells, items: Cells, words: Table, slots: Table
 ) -> tuple[int, int, int, int]:
@@ -50,7 +51,7 @@ def scan(
         frame, item, done = frame + 1, filled, end
 
 
-@njit(cache=True)
+@compiled
 def _frame(
     text: Text,
     index: int,
@@ -126,7 +127,7 @@ def _after_string(text: Text, index: int) -> int:
     return index + 1 if at(text, index) == QUOTE else ~index
 
 
-@njit(cache=True)
+@compiled
 def _after_value(text: Text, index: int) -> int:
     if at(text, index) == QUOTE:
         return _after_string(text, index)
@@ -154,7 +155,7 @@ def _after_value(text: Text, index: int) -> int:
     return index
 
 
-@njit(cache=True)
+@compiled
 def _other_value(
     text: Text, index: int, kind: int, words: Table, slots: Table
 ) -> tuple[float, int]:

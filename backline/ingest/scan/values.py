@@ -1,5 +1,8 @@
 """Numbers, times and names in raw bytes. Every text ends in PADDING, which stops every loop."""
 
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
 import numpy as np
 from numba import njit
 from numpy.typing import NDArray
@@ -10,6 +13,14 @@ PADDING = bytes(32)
 QUOTE, APOSTROPHE, SPACE, PLUS, COMMA, MINUS, POINT, SLASH, COLON, ZERO = b"\"' +,-./:0"
 _SMALL_E, _CAPITAL_E = b"eE"
 _POWERS = 10.0 ** np.arange(64)
+
+# These loops allocate nothing, and counting references to their arrays would triple their time.
+_OPTIONS: dict[str, Any] = {"cache": True, "error_model": "numpy", "_nrt": False}
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+
+
+def compiled(function: _Function) -> _Function:
+    return cast(_Function, njit(**_OPTIONS)(function))
 
 
 def name_hash(name: str) -> int:
@@ -46,7 +57,7 @@ def _digits(text: Text, index: int, value: float) -> tuple[float, int]:
     return value, index
 
 
-@njit(cache=True, error_model="numpy")
+@compiled
 def number(text: Text, start: int) -> tuple[float, int]:
     """The number at `start` and where it ends; NaN and `start` if there is none."""
     sign = at(text, start)
@@ -65,7 +76,7 @@ def number(text: Text, start: int) -> tuple[float, int]:
     return -value if sign == MINUS else value, end
 
 
-@njit(cache=True)
+@compiled
 def seconds(text: Text, start: int) -> tuple[float, int]:
     """A clock such as 1:04.5, or an ISO 8601 time as seconds since 1970; and where it ends."""
     year, end = _digits(text, start, 0.0)
@@ -87,7 +98,7 @@ def seconds(text: Text, start: int) -> tuple[float, int]:
     return value, end + 1 if zone == ord("Z") else end
 
 
-@njit(cache=True)
+@compiled
 def _clock(text: Text, start: int) -> tuple[float, int]:
     value, end = number(text, start)
     while at(text, end) == COLON:

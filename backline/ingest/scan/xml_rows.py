@@ -20,6 +20,7 @@ from backline.ingest.scan.values import (
     Text,
     after_space,
     at,
+    compiled,
     hashed,
     name_hash,
     number,
@@ -60,7 +61,7 @@ def scan_xml(path: Path, element: str, attributes: Sequence[str]) -> Iterator[Ce
         raise InputError(f"{path} is cut off. Download it again.")
 
 
-@njit(cache=True)
+@compiled
 def _scan(text: Text, wanted: Table, cells: Cells, tags: Table) -> tuple[int, int, int, int, int]:
     """How many rows and other tags, the change of depth, the end of what was understood, and
     the byte at which reading stopped."""
@@ -132,7 +133,7 @@ def _attributes(text: Text, index: int, wanted: Table, cells: Cells, row: int, k
         index += 1
 
 
-@njit(cache=True)
+@compiled
 def _after_markup(text: Text, start: int) -> int:
     """The end of a closing tag, a declaration, a comment or a CDATA section."""
     doubled = 0

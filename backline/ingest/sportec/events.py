@@ -4,6 +4,7 @@ from bisect import bisect_left
 from collections.abc import Mapping
 from datetime import datetime
 from pathlib import Path
+from statistics import median
 from typing import Any
 
 from backline.football.clock import PERIOD_STARTS_S
@@ -33,6 +34,7 @@ _PLAIN = (
     *("Play", "OtherBallAction", "TacklingGame", "BallClaiming", "BallDeflection", "RefereeBall"),
     *("Substitution", "Caution", "FinalWhistle"),
 )
+_RETIMED = "CalculatedTimestamp"
 _AFTER_WHISTLE_S = 20.0
 
 
@@ -48,16 +50,22 @@ def read_actions(path: Path, meta: Meta, spans_s: Spans) -> list[Action]:
         periods = [numbers[bisect_left(list(ends_s.values()), _time_s(e))] for e in events]
         origins_s = {n: _time_s(e) for n, e in zip(periods[::-1], events[::-1], strict=True)}
         origins_s |= {number: start_s for number, (start_s, _) in spans_s.items()}
+        fixes_s = _corrections_s(events)
         return [
-            _action(event, number, _time_s(event) - origins_s[number], meta)
+            _action(event, number, _time_s(event) + fixes_s.get(event, 0) - origins_s[number], meta)
             for event, number in zip(events, periods, strict=True)
         ]
 
 
-def _time_s(event: Any) -> float:
-    """The vendor times some events again from the tracking, and that is the better time."""
-    text = event.get("CalculatedTimestamp") or event.attrib["EventTime"]
-    return datetime.fromisoformat(text).timestamp()
+def _time_s(event: Any, name: str = "EventTime") -> float:
+    return datetime.fromisoformat(event.attrib[name]).timestamp()
+
+
+def _corrections_s(events: list[Any]) -> dict[Any, float]:
+    """The vendor times shots again from the tracking. What all of them share is the offset
+    between the two clocks, which is settled for the whole feed; the rest is each one's error."""
+    late_s = {e: _time_s(e, _RETIMED) - _time_s(e) for e in events if e.get(_RETIMED)}
+    return {event: late - median(late_s.values()) for event, late in late_s.items()}
 
 
 def _ends_s(events: list[Any], spans_s: Spans) -> dict[int, float]:

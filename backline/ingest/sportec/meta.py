@@ -28,7 +28,7 @@ def read_meta(path: Path, pitch_m: Pitch) -> Meta:
     root = read_xml(path)
     with expecting(path, "Sportec match information"):
         general = root.findall(".//General")[0].attrib
-        ground = next((element.attrib for element in root.iter("Environment")), {})
+        ground: dict[str, str] = next((element.attrib for element in root.iter("Environment")), {})
         teams = {_ROLES[team.attrib["Role"]]: team for team in root.iter("Team")}
         info = MatchInfo(
             id=general["MatchId"],

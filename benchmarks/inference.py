@@ -1,0 +1,58 @@
+"""What Backline infers from positions, against the vendor's flags and events.
+
+    python -m benchmarks.inference [--train]
+
+--train first fits the possession network again, on the A-League matches that are not for testing,
+and overwrites the weights in the package.
+"""
+
+import argparse
+from dataclasses import replace
+
+import numpy as np
+from safetensors.numpy import save_file
+
+from backline.football.match import BALL, EventKind, Match
+from backline.ingest.discover import demo_paths, discover
+from backline.ingest.possession import SHIPPED_WEIGHTS, inferred
+from backline.ingest.restarts import with_seen_restarts
+from benchmarks.common import ALEAGUE, print_table
+
+TEST_MATCHES = ("1996435", "2006229")
+SAME_KICK_S = 3.0
+
+
+def row(match: Match, role: str) -> list[str]:
+    agrees = inferred(match).possession == match.possession
+    tracked = match.in_play & match.present[:, BALL] & match.present[:, :BALL].any(axis=1)
+    shares = [f"{agrees[frames].mean():.1%}" for frames in (match.in_play, tracked)]
+    return [match.info.id, role, *shares, corners(match) if match.has_events.any() else "-"]
+
+
+def corners(match: Match) -> str:
+    bare = with_seen_restarts(replace(match, events=(), has_events=np.zeros_like(match.in_play)))
+    true, seen = ([e for e in m.events if e.kind is EventKind.CORNER] for m in (match, bare))
+    right = sum(
+        any(t.period == s.period and abs(t.time_s - s.time_s) < SAME_KICK_S for t in true)
+        for s in seen
+    )
+    return f"{right} of {len(true)}, {len(seen) - right} false"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--train", action="store_true")
+    matches = [source.read() for source in discover([ALEAGUE])[0]]
+    if parser.parse_args().train:
+        from backline.encoders.train_possession import train_possession
+
+        lessons = [match for match in matches if match.info.id not in TEST_MATCHES]
+        save_file(dict(train_possession(lessons)), SHIPPED_WEIGHTS)
+    rows = [row(m, "test" if m.info.id in TEST_MATCHES else "training") for m in matches]
+    rows.append(row(discover(demo_paths())[0][0].read(), "unseen, raw broadcast"))
+    headings = ["Match", "Role", "Possession, live frames", "With ball and players", "Corners"]
+    print_table(headings, rows)
+
+
+if __name__ == "__main__":
+    main()
