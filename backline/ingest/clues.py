@@ -11,6 +11,7 @@ from backline.ingest.marks import VENDORS, Mark
 
 _TABLES = (".csv", ".tsv", ".txt", ".parquet")
 _SUFFIXES = (*_TABLES, ".json", ".jsonl", ".ndjson", ".xml", ".dat", ".ball", ".centroids")
+_MAX_EVENT_BYTES = 1 << 20
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,17 +47,22 @@ def recognise(path: Path) -> Clue | None:
 
 
 def _by_columns(path: Path) -> Clue | None:
+    """A plain table. One that lacks a column counts too, so that its reader can say which."""
     from backline.ingest.tables import find_header
 
     if not plain_name(path).endswith(_TABLES):
         return None
-    # Events may have every column of the tracking, and a type besides.
-    for vendor, role, mark in reversed([entry for entry in _marks() if entry[2].columns]):
-        try:
-            if set(mark.columns) <= set(find_header(path, mark.columns).names):
-                return Clue(path, vendor, role)
-        except InputError:
-            return None
+    tracking, events = (VENDORS["table"].roles[role].columns for role in ("tracking", "events"))
+    try:
+        names = set(find_header(path, {*tracking, *events}).names)
+    except InputError:
+        return None
+    as_tracking = len(set(tracking) - names) <= 1 and {"x", "y"} <= names
+    as_events = len(set(events) - names) <= 1 and "type" in names
+    if as_tracking and as_events:
+        as_events = "track" not in plain_name(path) and path.stat().st_size < _MAX_EVENT_BYTES
+    if as_tracking or as_events:
+        return Clue(path, "table", "events" if as_events else "tracking")
     return None
 
 

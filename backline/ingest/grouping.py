@@ -34,7 +34,7 @@ class Grouping:
         wanted = [lead for lead in wanted if lead.path in self.named] or wanted
         taken = {clue for lead in wanted for clue in own[lead]}
         spare = [c for c in self._feeds if c.path in self.named and c not in taken]
-        foreign = attach(wanted, spare, self.named, shared=False)
+        foreign = attach(wanted, spare, self.named)
         self.used |= {clue for clue in self.clues if clue.role == "tracking"} | taken
         for lead in wanted:
             try:

@@ -151,7 +151,8 @@ VENDORS = {
         "backline.ingest.plain",
         {
             "tracking": Mark(
-                name=r"tracking\.(?:csv|parquet)", columns=("period", "time_s", "player", "x", "y")
+                name=r"tracking\.(?:csv|parquet)",
+                columns=("period", "time_s", "team", "player", "x", "y"),
             ),
             "events": Mark(
                 name=r"events\.(?:csv|parquet)", columns=("period", "time_s", "team", "type")

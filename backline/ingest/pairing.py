@@ -10,6 +10,7 @@ from pathlib import Path
 from backline.football.errors import InputError
 from backline.ingest.clues import Clue
 from backline.ingest.files import plain_name
+from backline.ingest.marks import VENDORS
 
 _OPTIONS = ("meta", "lineup", "events")
 _ROLE_FOLDERS = re.compile(r"(?i).*(ball|centroids|data|tracking|events?|rosters|lineups|meta)")
@@ -28,9 +29,9 @@ def leaders(clues: Iterable[Clue]) -> list[list[Clue]]:
 
 
 def attach(
-    leads: Sequence[Clue], others: Iterable[Clue], named: Collection[Path], shared: bool = True
+    leads: Sequence[Clue], others: Iterable[Clue], named: Collection[Path]
 ) -> dict[Clue, list[Clue]]:
-    """Give each file to the leading file that it is most like. On a tie, all get it if `shared`."""
+    """Give each file to the leading file that it is most like."""
     attached: dict[Clue, list[Clue]] = {lead: [] for lead in leads}
     for other in others:
         likeness = {
@@ -38,7 +39,9 @@ def attach(
         }
         most = max(likeness.values(), default=None)
         best = [lead for lead in likeness if likeness[lead] == most]
-        for lead in best if shared or len(best) == 1 else ():
+        # A vendor's reader checks its own files' ids; nothing would check these events'.
+        unchecked = other.role == "events" and VENDORS[other.vendor].events_suit_any
+        for lead in () if unchecked and len(best) > 1 else best:
             attached[lead].append(other)
     return attached
 
@@ -74,6 +77,8 @@ def _conflict(lead: Clue, other: Clue) -> bool:
     (here, mine), (there, theirs) = match_hint(lead.path), match_hint(other.path)
     if not (here[: len(there)] == there or there[: len(here)] == here):
         return not mine & theirs
+    if lead.vendor == other.vendor == "table":  # people also write match1 and r12
+        mine, theirs = (frozenset(re.findall(r"\d+", clue.path.stem)) for clue in (lead, other))
     own_ids = lead.vendor == other.vendor and not other.mark.several
     return own_ids and not (mine <= theirs or theirs <= mine)
 

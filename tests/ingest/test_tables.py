@@ -28,7 +28,8 @@ def rows_of(path, content):
         CLEAN.replace(",", "\t").rstrip(),
         "sep=;\nmatch;time_s;grade;useful\n007;1.234,5;2,0;WAHR\nb;\u22120,25;;FALSCH\n",
         'match,time_s,grade,useful\n007,"1,234.5",2,yes\nb,"-0.25",NA,no\n',
-        "Round 3, by match\n,,,\n\n Match , Time (s),GRADE,Useful,\n007, 1234.5 ,2,1,\n,,,,\nb,-.25,,0\n\n",
+        "Round 3, by match\n,,,\n\n Match , Time (s),GRADE,Useful,\n"
+        "007, 1234.5 ,2,1,\n,,,,\nb,-.25,,0\n\n",
         "note,useful,time_s,match,grade\nx,true,1234.5,007,2\n"
         "note,useful,time_s,match,grade\n,false,-0.25,b,\n",
     ],
