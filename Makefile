@@ -22,7 +22,8 @@ gpu: .venv/installed
 	$(INSTALL) faiss-gpu || { $(INSTALL) faiss-cpu; exit 1; }
 	$(BIN)/python -c "import faiss; print(faiss.get_num_gpus(), 'GPUs for FAISS')"
 
-benchmarks: .venv/installed-dev
+benchmarks: .venv/installed
+	$(INSTALL) --editable ".[benchmarks]"
 	$(BIN)/python -m benchmarks
 
 $(BIN)/python:

@@ -62,6 +62,13 @@ def served(library: Library) -> Iterator[httpx.Client]:
 
 
 def search_rows(library: Library) -> Iterator[Row]:
+    for kind, times_ms in search_times_ms(library).items():
+        what = f"Search by {kind}"
+        yield f"{what}, median of {len(times_ms)}", statistics.median(times_ms), SEARCH_MS, "ms"
+        yield f"{what}, slowest", max(times_ms), SEARCH_MS, "ms"
+
+
+def search_times_ms(library: Library) -> dict[str, list[float]]:
     """From request to parsed answer, with the tracking of the query and of its six results."""
     episodes = library.episodes(anchor="open_play")
     episodes = episodes[:: max(1, len(episodes) // SEARCHES)][:SEARCHES]
@@ -78,11 +85,7 @@ def search_rows(library: Library) -> Iterator[Row]:
         if client.get("/api/search", params={"text": "cross"}).is_error:  # loads the text model
             print("No text model can be had: phrases are left out.", file=sys.stderr)
             del questions["a phrase"]
-        for kind, asked in questions.items():
-            times_ms = [_search_ms(client, question) for question in asked]
-            what = f"Search by {kind}"
-            yield f"{what}, median of {len(asked)}", statistics.median(times_ms), SEARCH_MS, "ms"
-            yield f"{what}, slowest", max(times_ms), SEARCH_MS, "ms"
+        return {kind: [_search_ms(client, q) for q in asked] for kind, asked in questions.items()}
 
 
 def _search_ms(client: httpx.Client, question: dict[str, object]) -> float:

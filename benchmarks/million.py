@@ -7,21 +7,18 @@ some minutes and 4 GB; name a folder to keep it for the next run.
 import sys
 import tempfile
 import time
-from dataclasses import replace
 
 import numpy as np
 
 from backline import Library
-from backline.encoders.augment import vary
-from backline.encoders.cards import shipped_weights
 from backline.football.episode import Anchor
 from backline.football.window import Windows
-from backline.library.deriving import load_encoder
 from backline.retrieval.filters import OutcomeFilter
 from backline.retrieval.search import first_of_each
-from backline.storage import episodes, matches
+from backline.storage import episodes
 from backline.tactics.distance import attack_distance
 from benchmarks.common import ALEAGUE, print_table
+from benchmarks.copies import store_copy, varied
 
 WINDOWS = 1_000_000
 TIMED, SCANNED, K = 200, 20, 10
@@ -35,27 +32,11 @@ def real_play(library):
         return list(found.values()), episodes.windows_at(connection, list(found))
 
 
-def copy_of(windows, number):
-    varied = vary(windows, np.random.default_rng(number))
-    return Windows(varied.xy_m.round(2), varied.present)
-
-
 def build(library, played, windows, copies):
-    encoder, stamp = load_encoder(shipped_weights("retrieval")), library._recipe().stamp
-    first = library.matches()[0]
-    match, have = library.match(first.id), {stored.id for stored in library.matches()}
+    have = {stored.id for stored in library.matches()}
     for number in range(copies):
-        if (name := f"copy{number:03}") in have:
-            continue
-        varied = copy_of(windows, number)
-        vectors = encoder.index_vectors(varied)
-        named = [replace(e, id=f"{name}:{e.id}", match=name) for e in played]
-        encoded = episodes.Encoded(named, varied, vectors, np.empty((len(named), 2, 0)))
-        with library._store.writing() as connection:
-            renamed = replace(match, info=replace(match.info, id=name))
-            matches.put_match(library._store, connection, renamed, name)
-            episodes.replace_episodes(connection, name, encoded)
-            matches.mark_derived(connection, name, stamp, first.summary)
+        if f"copy{number:03}" not in have:
+            store_copy(library, library.matches()[0], played, windows, number, queries=False)
 
 
 def scan(query, played, windows, copies):
@@ -66,7 +47,7 @@ def scan(query, played, windows, copies):
     kept = [episode for episode, yes in zip(played, allowed, strict=True) if yes]
     distances, seconds = [], 0.0
     for number in range(-1, copies):
-        bank = (windows if number < 0 else copy_of(windows, number))[np.array(allowed)]
+        bank = (windows if number < 0 else varied(windows, number))[np.array(allowed)]
         start = time.perf_counter()
         distances.append(attack_distance(query, bank)[0])
         seconds += time.perf_counter() - start

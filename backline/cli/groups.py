@@ -30,6 +30,20 @@ class _OneLineErrors(click.Group):
             raise click.ClickException(plain(f"{where}{error.strerror or error}.")) from error
 
 
+def _note_cluster(context: click.Context, _: click.Parameter, address: str | None) -> None:
+    if address:
+        context.meta["backline.ray"] = address
+
+
+ray_option = click.option(
+    "--ray",
+    metavar="ADDRESS",
+    expose_value=False,
+    callback=_note_cluster,
+    help="Read and encode matches on this Ray cluster: HOST:PORT, or auto.",
+)
+
+
 @click.group("backline", cls=_OneLineErrors)
 @click.option(
     "--library",
@@ -48,6 +62,7 @@ class _OneLineErrors(click.Group):
     show_envvar=True,
     help="A PostgreSQL URL, in place of the SQLite file in the folder.",
 )
+@ray_option
 @click.version_option(package_name="backline")
 def main(folder: Path, database: str | None) -> None:
     """Find defences like this attack.
@@ -79,6 +94,7 @@ def open_library(folder: Path | None = None) -> "Library":
     library = Library.open(
         folder or options["folder"],
         database_url=None if folder else options["database"],
+        ray=context.meta.get("backline.ray"),
         progress=context.with_resource(ProgressBars()),
     )
     return context.with_resource(library)

@@ -1,9 +1,11 @@
 """The one training loop: seeded, resumable, with a warm-up and a linear decay."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 import torch
@@ -15,6 +17,10 @@ from backline.football.progress import Progress, silent
 
 _CHECKPOINT_EVERY_S = 30.0
 _WARM_UP = 0.05
+_TURN_MATCHES, _TURN_STEPS = 12, 100
+
+Source = TypeVar("Source")
+Loaded = TypeVar("Loaded")
 
 Loss = Callable[[int, np.random.Generator], Tensor]
 """The loss at a step. All its randomness comes from the generator, or from torch's."""
@@ -59,6 +65,19 @@ def fit(
     if checkpoint:
         checkpoint.unlink(missing_ok=True)
     model.eval()
+
+
+def in_turns(
+    matches: Sequence[Source], load: Callable[[list[Source]], Loaded], seed: int
+) -> Callable[[int], Loaded]:
+    """What a step draws from: every match of a small library, or of a large one a few at a time."""
+
+    @lru_cache(maxsize=1)
+    def turn(number: int) -> Loaded:
+        chosen = np.random.default_rng([seed, number]).permutation(len(matches))[:_TURN_MATCHES]
+        return load([matches[index] for index in sorted(chosen)])
+
+    return lambda step: turn(step // _TURN_STEPS if len(matches) > _TURN_MATCHES else 0)
 
 
 def fast_arithmetic() -> torch.autocast:

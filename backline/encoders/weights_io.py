@@ -1,7 +1,8 @@
 """Weights to and from safetensors files, and the device that they run on."""
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeVar
 
@@ -16,6 +17,18 @@ Model = TypeVar("Model", bound=nn.Module)
 
 def best_device() -> torch.device:
     return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+
+
+@contextmanager
+def single_threaded() -> Iterator[None]:
+    """For work that is shared out by match. It also fixes the order of sums, so that the number
+    of cores does not change a result."""
+    before = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(before)
 
 
 def pack(model: nn.Module, task: str, seen: Iterable[str], command: str) -> tuple[ModelCard, bytes]:

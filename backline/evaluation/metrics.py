@@ -21,7 +21,8 @@ def ranking_metrics(scores: Floats, relevance: Floats) -> dict[str, Floats]:
     hits = gains > 0
     discount = 1 / np.log2(np.arange(min(10, gains.shape[1])) + 2)
     ideal = -np.sort(-gains, axis=1)[:, :10] @ discount
-    return {f"hit@{k}": hits[:, :k].any(axis=1).astype(np.float64) for k in (1, 5, 10)} | {
+    return {
+        **{f"hit@{k}": np.asarray(hits[:, :k].any(axis=1), np.float64) for k in (1, 5, 10)},
         "mrr": hits.any(axis=1) / (hits.argmax(axis=1) + 1),
         "ndcg@10": gains[:, :10] @ discount / ideal.clip(1e-12),
     }

@@ -11,8 +11,9 @@ from backline.football.errors import InputError
 from backline.football.match import Match
 from backline.ingest import ids
 from backline.ingest.source import Details, Loaded, Source
-from backline.library.deriving import Derived, Recipe, derive, store_derived
+from backline.library.deriving import store_derived
 from backline.library.indexing import Indexing
+from backline.library.recipe import Derived, Recipe, derive
 from backline.storage import matches as stored
 from backline.storage.matches import StoredMatch
 
@@ -34,9 +35,14 @@ class AddError(InputError):
         self.outcome = outcome
 
 
-def prepare(source: Source | Loaded, recipe: Recipe) -> tuple[Match, Derived]:
+def prepare(job: tuple[Source | Loaded, str], recipe: Recipe) -> tuple[Match, Derived]:
     """All the work on one match that needs no library, so that any process can do it."""
+    source, fingerprint = job
     match = source.read()
+    if source.fingerprint() != fingerprint:
+        raise InputError(
+            f"{source.name} changed while it was read, or differs between machines. Add it again."
+        )
     return match, derive(match, recipe)
 
 
@@ -70,19 +76,12 @@ class Adding(Indexing):
         name it. `pitch_m` is the length and width where files do not give them.
         """
         roles = {"meta": meta, "lineup": lineup, "events": events}
-        given = {role: Path(path).expanduser() for role, path in roles.items() if path}
-        sources, problems = _sources(inputs, vendor, given, Details(match_id, home, away, pitch_m))
+        given = {role: self._path(path) for role, path in roles.items() if path}
+        named = [self._path(one) if isinstance(one, str | os.PathLike) else one for one in inputs]
+        sources, problems = _sources(named, vendor, given, Details(match_id, home, away, pitch_m))
         outcome = Added(problems=problems)
-        for done, source in enumerate(sources):
-            self._progress("Adding matches", done, len(sources))
-            with _noting_problems(outcome):
-                fingerprint = source.fingerprint()
-                if same := [m for m in self._stored_matches() if m.fingerprint == fingerprint]:
-                    outcome.unchanged.extend(same)
-                else:
-                    prepared = prepare(source, self._recipe())
-                    outcome.added.append(self._write(source.name, fingerprint, *prepared))
-        self._progress("Adding matches", len(sources), len(sources))
+        if new := self._unknown(sources, outcome):
+            self._add_all(new, outcome)
         self._update_index()
         if outcome.problems:
             raise AddError(outcome)
@@ -96,6 +95,36 @@ class Adding(Indexing):
         stored.sweep_frames(self._store)
         self._update_index()
 
+    def _path(self, path: str | os.PathLike[str]) -> Path:
+        """A cluster's workers have other working folders."""
+        typed = Path(path).expanduser()
+        return typed.absolute() if self._ray else typed
+
+    def _unknown(
+        self, sources: Sequence[Source | Loaded], outcome: Added
+    ) -> dict[str, Source | Loaded]:
+        """The sources that the library does not hold yet, by fingerprint."""
+        new: dict[str, Source | Loaded] = {}
+        for done, source in enumerate(sources, start=1):
+            with _noting_problems(outcome):
+                fingerprint = source.fingerprint()
+                if same := self._stored_matches(fingerprint=fingerprint):
+                    outcome.unchanged.extend(same)
+                else:
+                    new.setdefault(fingerprint, source)
+            self._progress("Looking at files", done, len(sources))
+        return new
+
+    def _add_all(self, new: dict[str, Source | Loaded], outcome: Added) -> None:
+        jobs = [(source, fingerprint) for fingerprint, source in new.items()]
+        self._progress("Adding matches", 0, len(jobs))
+        with self._workers(len(jobs)) as workers:
+            for done, future in enumerate(workers.in_order(prepare, jobs)):
+                source, fingerprint = jobs[done]
+                with _noting_problems(outcome):
+                    outcome.added.append(self._write(source.name, fingerprint, *future.result()))
+                self._progress("Adding matches", done + 1, len(jobs))
+
     def _write(self, name: str, fingerprint: str, match: Match, derived: Derived) -> StoredMatch:
         store = self._store_or_new()
         with store.locked():
@@ -108,15 +137,17 @@ class Adding(Indexing):
                 stored.put_match(store, connection, match, fingerprint)
                 store_derived(connection, match.info.id, derived)
             stored.sweep_frames(store)
-            return next(new for new in self._stored_matches() if new.id == match.info.id)
+            return self._stored_matches(id=match.info.id)[0]
 
     def _earlier_version(self, name: str, match: Match) -> StoredMatch | None:
         """The stored match that this one corrects. Another match with its id is never that."""
-        info, matches = match.info, self._stored_matches()
-        old = next((old for old in matches if old.id == info.id), None)
+        info = match.info
+        old = next(iter(self._stored_matches(id=info.id)), None)
         if old is None:
             # An id made from the positions changes when they are corrected.
-            kin = (m for m in matches if m.vendor == info.vendor and ids.related(m.id, info.id))
+            kin = (
+                m for m in self._stored_matches(vendor=info.vendor) if ids.related(m.id, info.id)
+            )
             return next((m for m in kin if ids.same_play(self.match(m.id), match)), None)
         # People number their own tables 1, 2, 3 every season.
         vouched = info.vendor != "table" and (old.home, old.away) == (info.home, info.away)
@@ -133,10 +164,9 @@ def _sources(
 ) -> tuple[list[Source | Loaded], list[str]]:
     from backline.ingest.discover import discover
 
-    paths = [Path(one).expanduser() for one in inputs if isinstance(one, str | os.PathLike)]
-    found, problems = discover(paths, vendor, given)
+    found, problems = discover([one for one in inputs if isinstance(one, Path)], vendor, given)
     sources: list[Source | Loaded] = [*found]
-    if datasets := [one for one in inputs if not isinstance(one, str | os.PathLike)]:
+    if datasets := [one for one in inputs if not isinstance(one, Path)]:
         from backline.ingest.from_kloppy import loaded
 
         sources += loaded(datasets)

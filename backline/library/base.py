@@ -16,8 +16,11 @@ DEFAULT_FOLDER = "backline-library"
 
 
 class LibraryBase:
-    def __init__(self, folder: Path, database_url: str | None, progress: Progress) -> None:
+    def __init__(
+        self, folder: Path, database_url: str | None, ray: str | None, progress: Progress
+    ) -> None:
         self.folder = folder
+        self._ray = ray
         self._database_url = database_url
         self._progress = progress
         self._opened: Store | None = None
@@ -28,10 +31,15 @@ class LibraryBase:
         folder: str | Path = DEFAULT_FOLDER,
         *,
         database_url: str | None = None,
+        ray: str | None = None,
         progress: Progress = silent,
     ) -> Self:
-        """The library in `folder`. Nothing is created until the first match is added."""
-        return cls(Path(folder).expanduser().absolute(), database_url, progress)
+        """The library in `folder`. Nothing is created until the first match is added.
+
+        `database_url` keeps the tables in PostgreSQL. `ray` is the address of a Ray cluster that
+        reads and encodes matches in place of this machine.
+        """
+        return cls(Path(folder).expanduser().absolute(), database_url, ray or None, progress)
 
     def close(self) -> None:
         if self._opened:
@@ -58,11 +66,11 @@ class LibraryBase:
         self._opened = self._opened or Store(self.folder, self._database_url)
         return self._opened
 
-    def _stored_matches(self) -> list[StoredMatch]:
+    def _stored_matches(self, **where: str) -> list[StoredMatch]:
         if not Store.exists(self.folder):
             return []
         with self._store.reading() as connection:
-            return stored.list_matches(connection)
+            return stored.list_matches(connection, **where)
 
     def _stored_setting(self, name: str) -> Any:
         return self._store.setting(name) if Store.exists(self.folder) else None

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from backline.encoders.cards import read_card
 from backline.football.episode import Split
 from backline.football.errors import InputError, LibraryError
-from backline.library.deriving import load_encoder
+from backline.library.recipe import load_encoder
 from backline.library.training import STEPS, Training
 from backline.storage.matches import StoredMatch
 from backline.storage.models import list_runs, put_run, weights_path

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, replace
+from functools import partial
 from pathlib import Path
 
 from backline.encoders.phases.design import Design
@@ -12,8 +13,7 @@ from backline.library.training import Training
 from backline.library.video import Video
 from backline.storage.matches import StoredMatch
 from backline.storage.phases import own_labels
-from backline.tactics.phases.lessons import Lesson
-from backline.tactics.phases.rules import UNKNOWN
+from backline.tactics.phases.lessons import Lesson, Shelf
 from backline.tactics.phases.thresholds import Thresholds
 
 MAX_PHASES = 40
@@ -87,12 +87,10 @@ class PhaseLessons(Training, Video):
 
     def _phase_lessons(
         self, teacher: Teacher, matches: Sequence[StoredMatch], role: str | None = None
-    ) -> list[Lesson]:
+    ) -> Sequence[Lesson]:
         """Of the matches that have anything to teach; if their `role` is named, at least one."""
-        lessons = [
-            self._phase_lesson(teacher, match.id) for match in matches if teacher.covers(match)
-        ]
-        useful = [lesson for lesson in lessons if (lesson.truth != UNKNOWN).any()]
+        covered = [match.id for match in matches if teacher.covers(match)]
+        useful = Shelf(covered, partial(self._phase_lesson, teacher))
         if useful or role is None:
             return useful
         if teacher.rules is None:

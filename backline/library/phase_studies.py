@@ -186,7 +186,7 @@ class PhaseStudies(PhaseTraining):
             write_whole(run, weights_io.pack(network, "phases", [m.key for m in matches], name)[1])
         return by_network(load_network(run))
 
-    def _exhibits(self, matches: Sequence[str]) -> tuple["PhaseNetwork", list[Lesson]]:
+    def _exhibits(self, matches: Sequence[str]) -> tuple["PhaseNetwork", Sequence[Lesson]]:
         teacher = self._phase_teacher()
         lessons = self._phase_lessons(teacher, self._new_to_phase_model(teacher, matches), "test")
         return load_network(self._weights("phases")), lessons

@@ -1,5 +1,6 @@
 """The opposition report."""
 
+import random
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -32,6 +33,7 @@ if TYPE_CHECKING:
     from backline.llm.model import Model
 
 _LESSONS, _DEFENCES_PER_LESSON = 3, 3
+_SAMPLED = 20  # matches whose tracking is read for the average block
 
 
 class Reporting(Saving, Explaining, Phases):
@@ -86,9 +88,14 @@ class Reporting(Saving, Explaining, Phases):
 
     def _survey(self, everyone: Sequence[MatchInfo], names: set[str], ids: set[str]) -> Survey:
         survey = Survey()
+        sample = [info.id for info in random.Random(0).sample(everyone, len(everyone))][:_SAMPLED]
         for done, info in enumerate(everyone, start=1):
-            own_sides = [side for side in Side if info.team(side) in names and info.id in ids]
-            survey.add(self.match(info.id), self.phases(info.id), own_sides)
+            labels = self.phases(info.id)
+            match = self.match(info.id) if info.id in ids or info.id in sample else None
+            survey.add_to_average(labels, match if info.id in sample else None)
+            for side in Side:
+                if match and info.id in ids and info.team(side) in names:
+                    survey.add_own(labels, match, side)
             self._progress("Measuring blocks", done, len(everyone))
         return survey
 

@@ -16,8 +16,8 @@ from backline.football.episode import SET_PIECES, Anchor, Episode
 from backline.football.errors import InputError
 from backline.football.match import Side
 from backline.football.window import Windows
-from backline.library.deriving import ask, load_encoder
 from backline.library.indexing import Indexing
+from backline.library.recipe import ask, load_encoder
 from backline.retrieval import contrast
 from backline.retrieval.filters import Filters, OutcomeFilter
 from backline.retrieval.sketch import read_sketch, sketch_window

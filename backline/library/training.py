@@ -3,17 +3,14 @@
 import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
-
-import numpy as np
 
 from backline.encoders.cards import ModelCard, read_card
 from backline.football.episode import Split
 from backline.football.errors import InputError, LibraryError
-from backline.library.deriving import load_encoder
 from backline.library.indexing import Indexing
+from backline.library.recipe import load_encoder
 from backline.library.splitting import Splitting
 from backline.storage.matches import StoredMatch
 from backline.storage.models import put_weights
@@ -26,10 +23,8 @@ if TYPE_CHECKING:
     from backline.evaluation.retrieval.benchmark import Data
     from backline.evaluation.retrieval.protocols import Sample
 
-STEPS = 2000
+STEPS = 1200
 _FINE_TUNING_RATE = 1e-3
-_POOL_MATCHES = 12  # in memory at once; a larger library is drawn from in turns
-_POOL_STEPS = 100
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,19 +77,14 @@ class Training(Splitting, Indexing):
     def _fit_retrieval(
         self, matches: list[StoredMatch], steps: int, seed: int, start_from: Path | None = None
     ) -> "DualEncoder":
-        from backline.encoders.fitting import Schedule
+        from backline.encoders.fitting import Schedule, in_turns
         from backline.encoders.train_retrieval import train_dual_encoder
-
-        @lru_cache(maxsize=1)
-        def pool(turn: int) -> "PlayPool":
-            chosen = np.random.default_rng([seed, turn]).permutation(len(matches))[:_POOL_MATCHES]
-            return self._pool([matches[index] for index in sorted(chosen)])
 
         rate = {"learning_rate": _FINE_TUNING_RATE} if start_from else {}
         schedule = Schedule(steps, seed=seed, **rate)
         run = self._run_file(matches, schedule, start_from and read_card(start_from).id)
         return train_dual_encoder(
-            lambda step: pool(step // _POOL_STEPS if len(matches) > _POOL_MATCHES else 0),
+            in_turns(matches, self._pool, seed),
             schedule,
             start_from,
             run.with_suffix(".checkpoint"),

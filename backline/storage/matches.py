@@ -27,9 +27,9 @@ class StoredMatch(MatchInfo):
         return {name: getattr(self, name) for name in (*_INFO, "split")} | self.summary
 
 
-def list_matches(connection: Connection) -> list[StoredMatch]:
+def list_matches(connection: Connection, **where: str) -> list[StoredMatch]:
     columns = [matches.c[field.name] for field in fields(StoredMatch)]
-    rows = connection.execute(select(*columns).order_by(matches.c.id)).mappings()
+    rows = connection.execute(select(*columns).filter_by(**where).order_by(matches.c.id)).mappings()
     found: list[dict[str, Any]] = [dict(row) for row in rows]
     for row in found:
         row["split"] = row["split"] and Split(row["split"])

@@ -1,6 +1,6 @@
 """The published system's curated pairs: each attack with defences to seek and to avoid."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -11,12 +11,19 @@ from backline.football.episode import Episode, Outcome
 from backline.tactics.signature import cosine
 
 _PER_KIND = 3
+_ROWS_AT_ONCE = 256
 
 
 class PairKind(StrEnum):
     SAME = "pos_same"
     RETRIEVED_SUCCESS = "pos_retrieved_success"
     HARD_FAILURE = "neg_hard_failure"
+
+
+_OUTCOMES = {
+    PairKind.RETRIEVED_SUCCESS: Outcome.STOPPED_BY_DEFENSE,
+    PairKind.HARD_FAILURE: Outcome.SUCCESS,
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,23 +40,28 @@ def mine_pairs(episodes: Sequence[Episode], signatures: Floats) -> list[Pair]:
     possession, and the nearest that conceded.
     """
     attacks = np.unique([episode.attack for episode in episodes], return_inverse=True)[1]
-    eligible = {
-        kind: np.array([episode.outcome is outcome for episode in episodes], dtype=np.bool_)
-        for kind, outcome in (
-            (PairKind.RETRIEVED_SUCCESS, Outcome.STOPPED_BY_DEFENSE),
-            (PairKind.HARD_FAILURE, Outcome.SUCCESS),
-        )
-    }
-    banks = {kind: np.flatnonzero(mask) for kind, mask in eligible.items()}
-    pairs = []
-    for row, episode in enumerate(episodes):
-        pairs.append(Pair(episode.id, episode.id, PairKind.SAME))
-        for kind, bank in banks.items():
-            others = bank[attacks[bank] != attacks[row]]
-            likeness = cosine(signatures[row : row + 1], signatures[others])[0]
-            nearest = others[np.argsort(-likeness, kind="stable")[:_PER_KIND]]
-            pairs += [Pair(episode.id, episodes[other].id, kind) for other in nearest]
+    pairs = [Pair(episode.id, episode.id, PairKind.SAME) for episode in episodes]
+    for kind, outcome in _OUTCOMES.items():
+        bank = np.flatnonzero([episode.outcome is outcome for episode in episodes])
+        for first in range(0, len(episodes) if len(bank) else 0, _ROWS_AT_ONCE):
+            some = slice(first, first + _ROWS_AT_ONCE)
+            likeness = cosine(signatures[some], signatures[bank])
+            likeness[attacks[some, None] == attacks[bank]] = -np.inf
+            pairs += [
+                Pair(episodes[first + row].id, episodes[bank[column]].id, kind)
+                for row, column in _likest(likeness)
+            ]
     return pairs
+
+
+def _likest(likeness: Floats) -> Iterator[tuple[int, int]]:
+    """The row and column of each row's few greatest finite values, which are struck out."""
+    rows = np.arange(len(likeness))
+    for _ in range(_PER_KIND):
+        best = likeness.argmax(axis=1)
+        found = np.isfinite(likeness[rows, best])
+        yield from zip(rows[found].tolist(), best[found].tolist(), strict=True)
+        likeness[rows, best] = -np.inf
 
 
 def pair_masks(pairs: Sequence[Pair], episode_ids: Sequence[str]) -> tuple[Mask, Mask]:
@@ -58,7 +70,6 @@ def pair_masks(pairs: Sequence[Pair], episode_ids: Sequence[str]) -> tuple[Mask,
     masks = np.zeros((2, len(row), len(row)), np.bool_)
     for pair in pairs:
         if pair.query in row:
-            masks[int(pair.kind is PairKind.HARD_FAILURE), row[pair.query], row[pair.candidate]] = (
-                True
-            )
+            failure = int(pair.kind is PairKind.HARD_FAILURE)
+            masks[failure, row[pair.query], row[pair.candidate]] = True
     return masks[0], masks[1]

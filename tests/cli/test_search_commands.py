@@ -17,7 +17,7 @@ def test_the_json_has_its_fixed_keys(run):
     goal = json.loads(run("episodes", "--anchor", "goal", "--json").stdout)[0]
     assert goal.keys() >= EPISODE_KEYS
     answer = json.loads(run("find", goal["id"], "-k", 3, "--explain", "--json").stdout)
-    assert answer["query"] == goal
+    assert answer["query"] == goal | {"facts": goal["facts"] | {"defenders_in_view": 10}}
     keys = EPISODE_KEYS | {"score", "facts", "rationale", "rationale_source"}
     assert [result.keys() >= keys for result in answer["results"]] == [True] * 3
 

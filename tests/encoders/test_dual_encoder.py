@@ -11,7 +11,7 @@ from backline.encoders.graphs import BALL_TEAM, proximity_edges
 from backline.encoders.pair_encoder import PairEncoder
 from backline.football.match import BALL
 from backline.football.window import ATTACKERS, DEFENDERS, Windows
-from backline.library.deriving import load_encoder
+from backline.library.recipe import load_encoder
 from tests.windows import random_windows, reordered, seeds, with_other
 
 

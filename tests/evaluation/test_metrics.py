@@ -18,8 +18,8 @@ def test_metrics_worked_out_by_hand():
     assert_allclose(found["ndcg@10"], [1 / np.log2(3), 0])
 
 
-@pytest.mark.filterwarnings("ignore:unsafe cast")
-def test_metrics_agree_with_ranx():
+def test_metrics_agree_with_ranx(monkeypatch):
+    monkeypatch.setattr("numba.config.DISABLE_JIT", True)  # compiling ranx takes a minute
     from ranx import Qrels, Run, evaluate
 
     rng = np.random.default_rng(0)

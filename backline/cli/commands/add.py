@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from backline.cli.groups import main, open_library
+from backline.cli.groups import main, open_library, ray_option
 from backline.cli.output import say, warn
 from backline.ingest.marks import TRACKING_VENDORS
 
@@ -32,6 +32,7 @@ _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
     metavar="LENGTH WIDTH",
     help="In metres, for files that do not say.  [default: 105 68]",
 )
+@ray_option
 def add(paths: tuple[Path, ...], **options: Any) -> None:
     """Add the matches in folders or files.
 

@@ -17,7 +17,7 @@ _DIAGNOSTICS = {
 
 
 @train.command("retrieval")
-@click.option("--steps", type=click.IntRange(1), help="Optimiser steps.  [default: 2000]")
+@click.option("--steps", type=click.IntRange(1), help="Optimiser steps.  [default: 1200]")
 @click.option("--seed", type=click.IntRange(0), default=0, show_default=True)
 @click.option("--from-scratch", is_flag=True, help="Do not start from the weights in use.")
 @click.option("--include-val", is_flag=True, help="Also train on val; the result is not adopted.")

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from backline.encoders.fitting import Schedule, fast_arithmetic, fit
+from backline.encoders.fitting import Schedule, fast_arithmetic, fit, in_turns
 from backline.encoders.phases.design import PAPER_LAYERS, Course, Design
 from backline.encoders.phases.labelling import batch_of
 from backline.encoders.phases.network import PhaseNetwork
@@ -61,15 +61,16 @@ class _ByClips(nn.Module):
 
     def __init__(self, network: PhaseNetwork, lessons: Sequence[Lesson], course: Course) -> None:
         super().__init__()
-        self.network, self.source = network, Clips(lessons)
+        self.network = network
+        self.source = in_turns(lessons, Clips, course.seed)
         seconds = sum(len(_tracked_seconds(lesson)) for lesson in lessons)
         self.steps = course.steps(seconds / (_CLIPS * _CLIP_S), _CLIP_STEPS)
-        sample, _ = self.source.draw(8 * _CLIPS, _CLIP_S, np.random.default_rng(course.seed))
+        sample, _ = self.source(0).draw(8 * _CLIPS, _CLIP_S, np.random.default_rng(course.seed))
         assert network.facts is not None
         network.facts.standardise_by(batch_of(network, sample).frames.facts)
 
     def clips(self, step: int, rng: np.random.Generator) -> tuple[Play, Ints]:
-        return self.source.draw(_CLIPS, _CLIP_S, rng)
+        return self.source(step).draw(_CLIPS, _CLIP_S, rng)
 
     def forward(self, embedded: Tensor) -> Tensor:
         return self.network.classify(embedded)[0]

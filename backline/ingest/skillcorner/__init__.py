@@ -1,6 +1,8 @@
 """SkillCorner: today's JSON Lines layout with dynamic events, and the older JSON array."""
 
-from backline.football.match import Match
+from dataclasses import replace
+
+from backline.football.match import HZ, Match
 from backline.ingest.assemble import assemble
 from backline.ingest.raw import Files, Pitch
 from backline.ingest.skillcorner.meta import read_meta
@@ -10,7 +12,9 @@ from backline.ingest.skillcorner.tracking import read_tracking
 def read(vendor: str, files: Files, pitch_m: Pitch) -> Match:
     meta = read_meta(files["meta"], pitch_m)
     raw, first_frames = read_tracking(files["tracking"], meta)
-    match = assemble(raw, files["tracking"])
+    # The vendor numbers frames from the start of its video.
+    starts_s = {period: frame / HZ for period, frame in first_frames.items()}
+    match = assemble(replace(raw, video_starts_s=starts_s), files["tracking"])
     if "events" not in files:
         return match
     from backline.ingest.skillcorner.events import with_events

@@ -1,7 +1,7 @@
 """Time in each phase and the blocks' shapes, gathered match by match."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 from backline.football.episode import Episode
 from backline.football.match import EventKind, Match, Side
@@ -24,18 +24,20 @@ class Survey:
         self._library: dict[str, list[Stances]] = defaultdict(list)
         self._spells: dict[str, list[tuple[float, Mark]]] = defaultdict(list)
 
-    def add(self, match: Match, labels: PhaseLabels, own_sides: Collection[Side]) -> None:
+    def add_to_average(self, labels: PhaseLabels, match: Match | None) -> None:
+        """Without the `match`, only its time in each phase counts."""
         for side in Side:
-            seconds = labels.seconds_in(side)
-            del seconds[Phase.NO_PHASE]
-            stood = {block: stances(match, labels, side, block) for block in BLOCKS}
-            _gather(self._library_s, seconds, self._library, stood)
-            if side in own_sides:
-                _gather(self._own_s, seconds, self._own, stood)
-                goals = [event for event in match.events if event.kind is EventKind.GOAL]
-                self.goals_against += sum(goal.side is side.other for goal in goals)
-        for spell in labels.spells() if own_sides else ():
-            if spell.side in own_sides and (mark := _mark(match, spell)):
+            self._library_s.update(_in_a_phase(labels, side))
+            if match:
+                _add_stances(self._library, match, labels, side)
+
+    def add_own(self, labels: PhaseLabels, match: Match, side: Side) -> None:
+        self._own_s.update(_in_a_phase(labels, side))
+        _add_stances(self._own, match, labels, side)
+        goals = [event for event in match.events if event.kind is EventKind.GOAL]
+        self.goals_against += sum(goal.side is side.other for goal in goals)
+        for spell in labels.spells():
+            if spell.side is side and (mark := _mark(match, spell)):
                 self._spells[spell.phase].append((spell.end_s - spell.start_s, mark))
 
     def longest_spells(self, phase: str) -> list[Mark]:
@@ -72,22 +74,22 @@ class Survey:
                 time,
                 formation(own),
                 BlockSize.of(own),
-                BlockSize.of(Stances.join(self._library[time.phase])),
+                BlockSize.of(Stances.join(self._library[time.phase]) or own),
             )
             for time, own in stood.items()
             if len(own) >= _MIN_MOMENTS
         ]
 
 
-def _gather(
-    total_s: Counter[str],
-    seconds: Mapping[str, int],
-    all_stood: Mapping[str, list[Stances]],
-    stood: Mapping[Phase, Stances],
+def _in_a_phase(labels: PhaseLabels, side: Side) -> dict[str, int]:
+    return {name: s for name, s in labels.seconds_in(side).items() if name != Phase.NO_PHASE}
+
+
+def _add_stances(
+    stood: Mapping[str, list[Stances]], match: Match, labels: PhaseLabels, side: Side
 ) -> None:
-    total_s.update(seconds)
-    for block, moments in stood.items():
-        all_stood[block].append(moments)
+    for block in BLOCKS:
+        stood[block].append(stances(match, labels, side, block))
 
 
 def _mark(match: Match, spell: Spell) -> Mark | None:

@@ -1,7 +1,9 @@
 """Labelled play: what a model learns from and is scored on."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
@@ -62,6 +64,25 @@ class Lesson:
     def truth(self) -> Ints:
         """[2, seconds] for the whole match."""
         return vote(self.labels, self.classes)[0]
+
+
+class Shelf(Sequence[Lesson]):
+    """Lessons that are made when asked for, with only the last few kept in memory.
+
+    Those with nothing to teach are left out.
+    """
+
+    IN_MEMORY = 12
+
+    def __init__(self, keys: Sequence[str], make: Callable[[str], Lesson]) -> None:
+        self._make = lru_cache(self.IN_MEMORY)(make)
+        self._keys = [key for key in keys if (self._make(key).truth != UNKNOWN).any()]
+
+    def __len__(self) -> int:
+        return len(self._keys)
+
+    def __getitem__(self, index: Any) -> Any:
+        return self._make(self._keys[index])
 
 
 def cut(parts: Sequence[tuple[Lesson, Ints]], seconds: int) -> tuple[Play, Ints]:

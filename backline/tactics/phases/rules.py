@@ -100,7 +100,7 @@ class _Possession:
         return np.asarray(alive | (latest(alive & pressing) > latest(~pressing)))
 
     def _kept_alive(self, met: Mask, hold_s: float, window_s: float) -> Mask:
-        return self.has_ball & (met | _held(met, hold_s, window_s, self.began))
+        return np.asarray(self.has_ball & (met | _held(met, hold_s, window_s, self.began)))
 
     def _so_far(self, happened: Mask) -> Mask:
         return np.asarray(latest(happened) >= self.began)

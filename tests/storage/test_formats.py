@@ -1,0 +1,33 @@
+"""Libraries as released versions stored them. Never rewrite one: add another beside it."""
+
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from backline import Library
+from tests.scenes import Scene
+
+SCENES = [Scene(ending="turnover"), Scene(target=(40.0, -5.0), ending="goal")]
+
+
+@pytest.mark.parametrize("archive", ["format-0004.zip"])
+def test_a_released_library_opens_whole(archive, tmp_path):
+    """Three matches of SCENES, split, with a playlist and video offsets."""
+    shutil.unpack_archive(Path(__file__).with_name(archive), tmp_path)
+    with Library.open(tmp_path) as library:
+        assert library.check().sound
+        assert [(m.id, m.home, m.split) for m in library.matches()] == [
+            ("1", "Reds", "test"),
+            ("2", "Reds", "val"),
+            ("3", "Reds", "train"),
+        ]
+        played = SCENES[0].frames()[0][:200]
+        np.testing.assert_allclose(library.match("2").xy_m[1:200, -1], played[1:, -1], atol=0.01)
+        (goal,) = library.episodes(match="1", anchor="goal")
+        assert (goal.id, goal.outcome) == ("1-p2-15.0-goal", "SUCCESS")
+        assert {result.match for result in library.find(goal.id)} == {"2", "3"}
+        assert [(m.id, m.note) for m in library.playlist("Saturday").marks] == [(goal.id, "Late")]
+        assert library.video_offsets("1") == {1: 12.0, 2: 3000.0}
+        assert len(library.phases("3").second) == 80
