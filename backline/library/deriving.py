@@ -18,6 +18,8 @@ def store_derived(connection: Connection, match_id: str, derived: Derived) -> No
 
 
 class Deriving(LibraryBase):
+    _fresh_at = ""  # a generation in which nothing was stale; a change of recipe begins a new one
+
     def matches(self) -> list[stored.StoredMatch]:
         """Every match, with its split and the counts of its anchors and episodes."""
         if self._stored_matches():
@@ -30,7 +32,10 @@ class Deriving(LibraryBase):
 
     def _refresh(self) -> None:
         """Derive again, from the stored matches, whatever other code or weights derived."""
+        if (generation := self._store.setting("generation")) == self._fresh_at:
+            return
         if not self._stale(self._recipe()):
+            self._fresh_at = generation
             return
         with self._store.locked():
             if not (stale := self._stale(self._recipe())):

@@ -7,7 +7,13 @@ from typing import TYPE_CHECKING
 from backline.library.deriving import Deriving
 from backline.storage.episodes import indexed_episodes
 from backline.storage.matches import list_matches
-from backline.storage.store import Connection, get_setting, write_whole
+from backline.storage.store import (
+    Connection,
+    get_setting,
+    next_generation,
+    put_setting,
+    write_whole,
+)
 
 if TYPE_CHECKING:
     from backline.retrieval.index import Index
@@ -20,7 +26,9 @@ class Indexing(Deriving):
 
     def index_every_second(self, enabled: bool = True) -> None:
         """Make every second of live play searchable, not only the anchors; or stop doing so."""
-        self._store.set_setting("every_second", enabled)
+        with self._store.writing() as connection:
+            put_setting(connection, "every_second", enabled)
+            next_generation(connection)
         self._update_index()
 
     @contextmanager

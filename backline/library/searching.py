@@ -174,8 +174,11 @@ def _answer(
         comparable & clear & allowed_by(index, neutral, OutcomeFilter.ANY),
         contrast.SIMILAR_POSSESSIONS,
     )
-    compared = stored.episodes_at(connection, catalogue.rows(similar.positions))
-    differences = contrast.contrast(compared, float(similar.distance_m.max(initial=0)))
+    differences = contrast.contrast(
+        {fact: catalogue.columns[fact][similar.positions] for fact in contrast.FACTS},
+        catalogue.among("detail", contrast.WITH_SHOT)[similar.positions],
+        float(similar.distance_m.max(initial=0)),
+    )
     return Answer(episode, results, notes(results, k, episode), differences)
 
 

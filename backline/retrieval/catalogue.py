@@ -8,6 +8,7 @@ import numpy as np
 from backline.football.arrays import Ints, Mask
 from backline.football.episode import SET_PIECES, Anchor, Detail, Episode, Split
 from backline.football.names import resolve_team
+from backline.retrieval import contrast
 from backline.retrieval.filters import Filters, OutcomeFilter, Score, Zone
 
 _WORDS = (
@@ -23,6 +24,7 @@ _WORDS = (
 )
 _COLUMNS: dict[str, type[np.generic]] = {
     **dict.fromkeys(_WORDS, np.int16),
+    **dict.fromkeys(contrast.FACTS, np.float32),  # NaN where unknown
     "row": np.int64,  # in the store
     "attack": np.int64,  # the row of the possession's first episode
     "period": np.int8,
@@ -33,6 +35,7 @@ _COLUMNS: dict[str, type[np.generic]] = {
 }
 _ZONE_BITS = {zone: 1 << bit for bit, zone in enumerate(Zone)}
 _SAME_PLAY_S = 15.0
+_KEPT_MASKS = 32
 
 
 @dataclass(slots=True, eq=False)
@@ -42,14 +45,18 @@ class Catalogue:
     )
     words: dict[str, list[str]] = field(default_factory=lambda: {name: [] for name in _WORDS})
 
+    _masks: dict[tuple[str, frozenset[str]], Mask] = field(default_factory=dict)
+
     def __len__(self) -> int:
         return len(self.columns["row"])
 
     def extend(self, rows: Sequence[int], episodes: Sequence[Episode], split: Split | None) -> None:
         """Append the episodes of one match."""
+        self._masks.clear()
         first_rows: dict[str, int] = {}
         entries = [
             {name: self._code(name, word) for name, word in _words_of(episode, split).items()}
+            | {name: episode.facts[name] for name in contrast.FACTS}
             | {
                 "row": row,
                 "attack": first_rows.setdefault(episode.attack, row),
@@ -69,11 +76,16 @@ class Catalogue:
         return [int(row) for row in self.columns["row"][positions].tolist()]
 
     def among(self, name: str, words: Collection[str]) -> Mask:
-        found = np.zeros(len(self), np.bool_)
-        for code, word in enumerate(self.words[name]):
-            if word in words:
-                found |= self.columns[name] == code
-        return found
+        """Most searches ask for the same few masks, so they are kept."""
+        if (found := self._masks.get(key := (name, frozenset(words)))) is None:
+            if len(self._masks) >= _KEPT_MASKS:
+                self._masks.clear()
+            found = np.zeros(len(self), np.bool_)
+            for code, word in enumerate(self.words[name]):
+                if word in words:
+                    found |= self.columns[name] == code
+            self._masks[key] = found
+        return found.copy()
 
     def allowed(self, filters: Filters, default: OutcomeFilter) -> Mask:
         outcome = OutcomeFilter(filters.outcome or default)

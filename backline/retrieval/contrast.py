@@ -1,12 +1,13 @@
 """How similar attacks that led to a shot were met, beside those that did not."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 from statistics import NormalDist
 
 import numpy as np
 
 from backline.football.answer import Contrast, Difference
-from backline.football.episode import Detail, Episode
+from backline.football.arrays import Floats, Mask
+from backline.football.episode import Detail
 from backline.tactics.facts import FACT_BY_NAME
 
 SIMILAR_POSSESSIONS = 80
@@ -15,7 +16,7 @@ WITH_SHOT = (Detail.SHOT, Detail.GOAL)
 UNCLEAR = (Detail.PENALTY_WON, Detail.PERIOD_END, Detail.UNRESOLVED)
 
 # Fixed in advance: picking the facts that happen to differ would find something every time.
-_FACTS = {
+FACTS = {
     "line_height_m": "Line height",
     "pressure_m": "Nearest defender to the ball",
     "defence_width_m": "Width of the defence",
@@ -23,33 +24,29 @@ _FACTS = {
 }
 
 
-def contrast(similar: Sequence[Episode], farthest_m: float) -> Contrast:
-    """Compare `similar`, one episode a possession and all with a known ending."""
-    shot = [episode for episode in similar if episode.detail in WITH_SHOT]
-    none = [episode for episode in similar if episode.detail not in WITH_SHOT]
-    if not similar:
+def contrast(facts: Mapping[str, Floats], led_to_shot: Mask, farthest_m: float) -> Contrast:
+    """Compare similar attacks, one a possession and all with a known ending, by each of FACTS."""
+    shot, none = np.flatnonzero(led_to_shot), np.flatnonzero(~led_to_shot)
+    if not len(led_to_shot):
         verdict = "No similar attack has events, so Backline cannot tell what goes with a shot."
         return Contrast(0, 0, (), (verdict,))
-    nearest = f"{len(similar)} nearest attacks (within {farthest_m:.0f} m)"
+    nearest = f"{len(led_to_shot)} nearest attacks (within {farthest_m:.0f} m)"
     opening = f"Of the {nearest}, {len(shot)} led to a shot"
     if min(len(shot), len(none)) < MIN_GROUP:
         verdict = (
             f"{opening}. With under {MIN_GROUP} in a group, Backline cannot tell how they differ."
         )
         return Contrast(len(shot), len(none), (), (verdict,))
-    found = {fact: _difference(fact, shot, none) for fact in _FACTS}
+    found = {fact: _difference(fact, facts[fact][shot], facts[fact][none]) for fact in FACTS}
     sentences = [_sentence(fact, difference) for fact, difference in found.items()]
     caveat = f"{opening} and {len(none)} did not. Differences are associations, not causes."
     differences = tuple(difference for difference in found.values() if difference)
     return Contrast(len(shot), len(none), differences, (caveat, *sentences))
 
 
-def _difference(fact: str, *groups: Sequence[Episode]) -> Difference | None:
+def _difference(fact: str, *groups: Floats) -> Difference | None:
     """Welch's interval for the difference of the means."""
-    shot, none = (
-        np.array([e.facts[fact] for e in group if e.facts[fact] is not None], dtype=float)
-        for group in groups
-    )
+    shot, none = (group[~np.isnan(group)].astype(float) for group in groups)
     if min(len(shot), len(none)) < MIN_GROUP:
         return None
     variances = np.array([values.var(ddof=1) / len(values) for values in (shot, none)]) + 1e-12
@@ -69,11 +66,11 @@ def _student_975(freedom: float) -> float:
 
 def _sentence(fact: str, found: Difference | None) -> str:
     if found is None:
-        return f"{_FACTS[fact]}: too few attacks show it to tell."
+        return f"{FACTS[fact]}: too few attacks show it to tell."
     unit = " m" if FACT_BY_NAME[fact].unit == "m" else ""
     clear = "" if found.low > 0 or found.high < 0 else ", no clear difference"
     return (
-        f"{_FACTS[fact]}: {found.with_shot:.1f}{unit} with a shot (n={found.possessions[0]}), "
+        f"{FACTS[fact]}: {found.with_shot:.1f}{unit} with a shot (n={found.possessions[0]}), "
         f"{found.without_shot:.1f}{unit} without (n={found.possessions[1]}); "
         f"95% interval of the gap {found.low:+.1f} to {found.high:+.1f}{clear}."
     )

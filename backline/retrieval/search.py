@@ -30,7 +30,7 @@ def search(
 ) -> Hits:
     """The `k` nearest allowed episodes, one per possession; fewer only if no more exist."""
     attacks = index.catalogue.columns["attack"]
-    size = max(SHORTLIST, 4 * k)
+    size = max(SHORTLIST, 5 * k // 2)
     while True:
         shortlist = index.nearest(vectors, size, allowed)
         if len(shortlist) < size or len(np.unique(attacks[shortlist])) >= k:

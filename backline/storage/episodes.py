@@ -31,6 +31,10 @@ _IN_ORDER = (episodes.c.match, episodes.c.period, episodes.c.time_s, episodes.c.
 _WANTED = episodes.c.row.in_(bindparam("rows", expanding=True))
 _WINDOWS = select(episodes.c.row, episodes.c.search_window).where(_WANTED)
 _EPISODES_AT = _EPISODES.where(_WANTED)
+_QUERY = _EPISODES.add_columns(episodes.c.query_vectors, episodes.c.search_window).where(
+    episodes.c.id == bindparam("id")
+)
+_OF_ATTACK = select(episodes.c.row).filter_by(match=bindparam("match"), attack=bindparam("attack"))
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -76,7 +80,10 @@ def episodes_at(connection: Connection, rows: Sequence[int]) -> list[Episode]:
 
 
 def windows_at(connection: Connection, rows: Sequence[int]) -> Windows:
-    content = b"".join(row.search_window for row in _in_order(connection, _WINDOWS, rows))
+    return _windows(b"".join([window for _, window in _in_order(connection, _WINDOWS, rows)]))
+
+
+def _windows(content: bytes) -> Windows:
     packed = np.frombuffer(content, _CENTIMETRES).reshape(-1, len(SEARCH_TIMES_S), NODES, 2)
     known = packed != _ABSENT
     return Windows(packed * known * np.float32(0.01), known[..., 0])
@@ -86,17 +93,15 @@ def load_query(
     connection: Connection, episode_id: str
 ) -> tuple[Episode, Windows, NDArray[np.float32]]:
     """An episode, its window, and the vectors [2, size] that ask for attacks like it."""
-    query = _EPISODES.add_columns(episodes.c.query_vectors).where(episodes.c.id == episode_id)
-    row = connection.execute(query).first()
+    row = connection.execute(_QUERY, {"id": episode_id}).first()
     if row is None:
         raise NotFoundError(f"The library has no episode {episode_id!r}. See `backline episodes`.")
     vectors = np.frombuffer(row.query_vectors, _FLOAT).reshape(2, -1)
-    return _episode(row), windows_at(connection, [row.row]), vectors
+    return _episode(row), _windows(row.search_window), vectors
 
 
 def rows_of_attack(connection: Connection, episode: Episode) -> list[int]:
-    query = select(episodes.c.row).filter_by(match=episode.match, attack=episode.attack)
-    return list(connection.scalars(query))
+    return list(connection.scalars(_OF_ATTACK, {"match": episode.match, "attack": episode.attack}))
 
 
 def indexed_episodes(
@@ -115,7 +120,7 @@ def _in_order(
     for start in range(0, len(rows), _BATCH):
         wanted = rows[start : start + _BATCH]
         found = {row[0]: row for row in connection.execute(query, {"rows": wanted}).all()}
-        yield from (found[row] for row in wanted)
+        yield from map(found.__getitem__, wanted)
 
 
 def _episode(row: Row[Any]) -> Episode:

@@ -7,7 +7,7 @@ from typing import Any, Literal
 from sqlalchemy import delete, insert, select
 
 from backline.storage.schema import models, runs
-from backline.storage.store import Store
+from backline.storage.store import Store, next_generation
 
 Role = Literal["active", "latest"]
 """The weights that the library uses; and the last ones trained, adopted or not."""
@@ -27,6 +27,8 @@ def put_weights(store: Store, task: str, content: bytes, adopt: bool) -> None:
             for role in roles:
                 connection.execute(delete(models).filter_by(task=task, role=role))
                 connection.execute(insert(models).values(task=task, role=role, weights_file=name))
+            if adopt:
+                next_generation(connection)
             named = set(connection.scalars(select(models.c.weights_file)))
         store.sweep("models", named)
 

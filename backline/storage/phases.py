@@ -10,7 +10,7 @@ from backline.football.match import Side
 from backline.football.phase import PhaseLabels, Spell
 from backline.storage.matches import no_such_match
 from backline.storage.schema import metadata, models
-from backline.storage.store import Connection
+from backline.storage.store import Connection, next_generation
 
 phases = Table(
     "phases",
@@ -70,3 +70,4 @@ def own_labels(connection: Connection) -> dict[str, list[Spell]]:
 def retire_weights(connection: Connection) -> None:
     """Stop using the library's own phase weights."""
     connection.execute(delete(models).filter_by(task="phases", role="active"))
+    next_generation(connection)

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from sqlalchemy import Connection as Connection
-from sqlalchemy import delete, insert, select
+from sqlalchemy import bindparam, delete, insert, select
 from sqlalchemy.exc import DBAPIError
 
 from backline.football.errors import LibraryError
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 _DATABASE = "backline.sqlite"
 _ID_FILE = "backline-library.id"
+_SETTING = select(schema.settings.c.value).where(schema.settings.c.name == bindparam("name"))
 
 
 class Store:
@@ -137,7 +138,7 @@ class Store:
 
 
 def get_setting(connection: Connection, name: str) -> Any:
-    return connection.scalar(select(schema.settings.c.value).where(schema.settings.c.name == name))
+    return connection.scalar(_SETTING, {"name": name})
 
 
 def put_setting(connection: Connection, name: str, value: object) -> None:
@@ -146,7 +147,7 @@ def put_setting(connection: Connection, name: str, value: object) -> None:
 
 
 def next_generation(connection: Connection) -> str:
-    """Note that episodes or splits changed. Whatever was computed from them compares this."""
+    """Note a change to episodes, splits or their recipe. What depends on them compares this."""
     generation = uuid.uuid4().hex
     put_setting(connection, "generation", generation)
     return generation

@@ -6,6 +6,8 @@ counts exactly that, so hiding players never brings a candidate closer. The weig
 query's alone, which lets a sketch of three players be compared with a full team.
 """
 
+from collections.abc import Callable
+
 import numpy as np
 
 from backline.football.arrays import Floats, Ints, Mask
@@ -18,36 +20,36 @@ _BALL_SHARE = 0.5
 _REACH_M = 20.0  # an attacker this much farther from the ball weighs 1/e as much
 _BALL_ONLY = slice(BALL, BALL + 1)
 
+Costs = Callable[[Ints], Floats]
+"""The weighted gap for each row of query, candidate and y sign."""
+
 
 def attack_distance(queries: Windows, bank: Windows) -> tuple[Floats, Mask]:
     """[queries, bank] for the nearer of each play and its mirror image, and which that is."""
-    straight, mirrored = (attack_gap(queries, bank, sign) for sign in (1, -1))
+    players, ball = _attack_costs(queries, bank)
+    pairs = np.stack([_all_pairs(len(queries), len(bank), sign) for sign in (1, -1)])
+    gap_m, each = np.stack([ball(signed) for signed in pairs]), np.arange(pairs.shape[1])
+    likely = gap_m.argmin(axis=0)
+    gap_m[likely, each] += players(pairs[likely, each])
+    # Where the ball alone is farther off than the whole of the other image, skip the matching.
+    unsure = np.flatnonzero(gap_m[1 - likely, each] <= gap_m[likely, each])
+    gap_m[1 - likely[unsure], unsure] += players(pairs[1 - likely[unsure], unsure])
+    straight, mirrored = gap_m.reshape(2, len(queries), len(bank))
     return np.minimum(straight, mirrored), mirrored < straight
 
 
-def attack_gap(queries: Windows, bank: Windows, y_sign: int = 1) -> Floats:
-    """[queries, bank]: the mean of the attackers' gap and the ball's."""
-    present = queries.present[:, :, OUTFIELD_ATTACKERS]
-    ball_seen = queries.present[:, :, _BALL_ONLY]
-    offset = queries.xy_m[:, :, OUTFIELD_ATTACKERS] - queries.xy_m[:, :, _BALL_ONLY]
-    together = present & ball_seen
-    to_ball = (np.linalg.norm(offset, axis=-1) * together).sum(axis=1)
-    to_ball = np.where(together.any(axis=1), to_ball / together.sum(axis=1).clip(1), _REACH_M)
-    players = _normalised(np.exp(-to_ball / _REACH_M)[:, None] * present) * (1 - _BALL_SHARE)
-    ball = _normalised(ball_seen.astype(np.float32)) * _BALL_SHARE
-    # A query with only a ball, or none, is judged on what it has.
-    total = (players.sum(axis=(1, 2)) + ball.sum(axis=(1, 2))).clip(1e-9)[:, None, None]
-    pairs = _all_pairs(len(queries), len(bank), y_sign)
-    return _gap(queries, bank, OUTFIELD_ATTACKERS, players / total, pairs) + _gap(
-        queries, bank, _BALL_ONLY, ball / total, pairs
-    )
+def attack_gap(queries: Windows, bank: Windows) -> Floats:
+    """[queries, bank]: the mean of the attackers' gap and the ball's, without mirroring."""
+    players, ball = _attack_costs(queries, bank)
+    pairs = _all_pairs(len(queries), len(bank))
+    return (players(pairs) + ball(pairs)).reshape(len(queries), len(bank))
 
 
-def defence_gap(queries: Windows, bank: Windows, y_sign: int = 1) -> Floats:
+def defence_gap(queries: Windows, bank: Windows) -> Floats:
     """[queries, bank]: how far the outfield defenders' paths are apart, all weighing the same."""
     weights = _normalised(queries.present[:, :, OUTFIELD_DEFENDERS].astype(np.float32))
-    pairs = _all_pairs(len(queries), len(bank), y_sign)
-    return _gap(queries, bank, OUTFIELD_DEFENDERS, weights, pairs)
+    players = _costs(queries, bank, OUTFIELD_DEFENDERS, weights)
+    return players(_all_pairs(len(queries), len(bank))).reshape(len(queries), len(bank))
 
 
 def compile_now() -> None:
@@ -61,20 +63,38 @@ def _normalised(weights: Floats) -> Floats:
     return np.asarray(weights / weights.sum(axis=(1, 2), keepdims=True).clip(1e-9))
 
 
-def _all_pairs(queries: int, bank: int, y_sign: int) -> Ints:
+def _attack_costs(queries: Windows, bank: Windows) -> tuple[Costs, Costs]:
+    present = queries.present[:, :, OUTFIELD_ATTACKERS]
+    ball_seen = queries.present[:, :, _BALL_ONLY]
+    offset = queries.xy_m[:, :, OUTFIELD_ATTACKERS] - queries.xy_m[:, :, _BALL_ONLY]
+    together = present & ball_seen
+    to_ball = (np.linalg.norm(offset, axis=-1) * together).sum(axis=1)
+    to_ball = np.where(together.any(axis=1), to_ball / together.sum(axis=1).clip(1), _REACH_M)
+    players = _normalised(np.exp(-to_ball / _REACH_M)[:, None] * present) * (1 - _BALL_SHARE)
+    ball = _normalised(ball_seen.astype(np.float32)) * _BALL_SHARE
+    # A query with only a ball, or none, is judged on what it has.
+    total = (players.sum(axis=(1, 2)) + ball.sum(axis=(1, 2))).clip(1e-9)[:, None, None]
+    return (
+        _costs(queries, bank, OUTFIELD_ATTACKERS, players / total),
+        _costs(queries, bank, _BALL_ONLY, ball / total),
+    )
+
+
+def _all_pairs(queries: int, bank: int, y_sign: int = 1) -> Ints:
     pairs = np.full((queries * bank, 3), y_sign, np.int32)
     pairs[:, :2] = np.indices((queries, bank)).reshape(2, -1).T
     return pairs
 
 
-def _gap(queries: Windows, bank: Windows, slots: slice, weights: Floats, pairs: Ints) -> Floats:
-    others = np.where(bank.present[:, :, slots, None], bank.xy_m[:, :, slots], np.float32(FAR_M))
-    paths = _steps_last(queries.xy_m[:, :, slots])
-    costs: Floats = matched_costs(paths, _steps_last(weights), _steps_last(others), pairs, CAP_M)
-    return costs.reshape(len(queries), len(bank))
+def _costs(queries: Windows, bank: Windows, slots: slice, weights: Floats) -> Costs:
+    others = _steps_last(bank.xy_m[:, :, slots])
+    # One coordinate far away is enough to cost the cap.
+    others[:, :, 0] += _steps_last(~bank.present[:, :, slots]) * np.float32(FAR_M)
+    paths, shares = _steps_last(queries.xy_m[:, :, slots]), _steps_last(weights)
+    return lambda pairs: matched_costs(paths, shares, others, pairs, CAP_M)
 
 
-def _steps_last(values: Floats) -> Floats:
+def _steps_last(values: Floats | Mask) -> Floats:
     moved = np.moveaxis(values, 1, -1)
     padded = np.zeros((*moved.shape[:-1], LANES), np.float32)
     padded[..., : moved.shape[-1]] = moved

@@ -1,5 +1,4 @@
 import numpy as np
-import pytest
 from hypothesis import given
 from numpy.testing import assert_allclose
 from sklearn import metrics as reference

@@ -118,8 +118,8 @@ def test_episodes_made_by_other_code_are_rebuilt_before_a_search(library, goal, 
     library.split()
     before = {match.id: (match.split, match.version) for match in library.matches()}
     monkeypatch.setattr("backline.tactics.episodes.VERSION", -1)
-    assert library.find(goal.id).query == goal
-    for match in library.matches():
+    assert Library.open(library.folder).find(goal.id).query == goal
+    for match in Library.open(library.folder).matches():
         assert match.split == before[match.id][0]
         assert match.version != before[match.id][1]
 

@@ -25,6 +25,14 @@ def test_a_play_is_at_no_distance_from_its_mirror_image_in_any_order(seed):
     assert mirrored.diagonal().all()
 
 
+@given(seeds)
+def test_skipping_hopeless_mirror_images_changes_nothing(seed):
+    queries, bank = random_windows(seed), random_windows(seed + 1)
+    near = Windows.join([bank, queries.mirrored(), queries.keeping(bank.present)])
+    both = attack_gap(queries, near), attack_gap(queries, near.mirrored())
+    assert_allclose(attack_distance(queries, near)[0], np.minimum(*both), atol=1e-5)
+
+
 def test_the_distance_is_in_metres():
     windows = random_windows(0, hidden=0)
     moved = Windows(windows.xy_m + np.float32([0.3, 0.4]), windows.present)
