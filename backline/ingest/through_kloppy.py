@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
+from threading import Lock
 from typing import Any
 
 from kloppy import (
@@ -32,6 +33,8 @@ from backline.ingest.raw import Files, Pitch, series
 Datasets = Iterator[Any]
 
 _PART_BYTES = 8 << 20
+# Warning filters belong to the whole process. kloppy holds the GIL, so taking turns costs little.
+_TURN = Lock()
 
 
 def read(vendor: str, files: Files, pitch_m: Pitch) -> Match:
@@ -51,7 +54,7 @@ def add_events(match: Match, vendor: str, files: Files) -> Match:
 def _blaming(vendor: str, files: Files) -> Iterator[None]:
     """kloppy lets every kind of error through, and none names a file."""
     try:
-        with warnings.catch_warnings():
+        with _TURN, warnings.catch_warnings():
             warnings.simplefilter("ignore")
             yield
     except BacklineError:

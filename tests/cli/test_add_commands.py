@@ -180,6 +180,7 @@ def test_kloppy_data_sets_are_added_like_files(empty):
 
 
 def test_the_work_on_a_match_can_cross_to_another_process(library, downloads):
-    job = pickle.loads(pickle.dumps((discover([downloads / "1"])[0][0], library._recipe())))
+    (source,), _ = discover([downloads / "1"])
+    job = pickle.loads(pickle.dumps(((source, source.fingerprint()), library._recipe())))
     _, derived = pickle.loads(pickle.dumps(prepare(*job)))
     assert list(derived.encoded.episodes) == library.episodes(match="1")

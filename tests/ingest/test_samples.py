@@ -1,6 +1,10 @@
 """The vendors' real samples: those inside kloppy, and the shared Sportec and Metrica files."""
 
+import shutil
+import warnings
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from importlib.metadata import distribution
 
 import numpy as np
 import pytest
@@ -13,7 +17,7 @@ from backline.ingest.from_kloppy import loaded
 from backline.ingest.sportec.events import read_actions
 from backline.ingest.sportec.meta import read_meta
 from backline.tactics.episodes import find_episodes
-from tests.ingest.reading import SAMPLES, read
+from tests.ingest.reading import SAMPLES, edit, read
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning", "ignore::DeprecationWarning")
 
@@ -72,6 +76,34 @@ def test_hawkeye_joins_the_files_of_its_minutes():
     assert (match.info.id, match.info.home, match.info.length_m) == ("288226", "Team B", 106)
     assert [period.number for period in match.periods] == [1, 2]
     assert match.present.all(axis=1).sum() > 1000
+
+
+def test_the_common_data_formats_own_sample_loads(tmp_path):
+    sample = distribution("common-data-format-validator").locate_file("cdf/files/v0.3.2/sample")
+    shutil.copytree(sample, tmp_path, dirs_exist_ok=True)
+    # Each file of the sample is of another made-up match.
+    edit(tmp_path / "meta.json", "match_456", "match_12345")
+    edit(tmp_path / "event.jsonl", "match_2023_05_15_team789_team101", "match_12345")
+    edit(tmp_path / "event.jsonl", "team_789", "team_1")
+    match = read(tmp_path)
+    assert match.xy_m[match.present[:, BALL], BALL].tolist() == [[-50, -12]]
+    assert (match.events[0].kind, match.events[0].side) == (EventKind.CORNER, Side.HOME)
+
+
+def test_metricas_json_events_go_with_its_epts_tracking():
+    match = read(*paths_of("epts_metrica_tracking.txt epts_metrica_metadata.xml"))
+    counts = Counter(event.kind for event in match.events)
+    assert (counts[EventKind.GOAL], counts[EventKind.CORNER]) == (2, 8)
+
+
+def test_threads_read_the_same_matches_and_leave_the_warning_filters_alone():
+    names = [name for name in MATCHES if name.startswith(("pff", "sportec", "stats", "tracab"))]
+    alone, filters = [read(*paths_of(name)) for name in names], list(warnings.filters)
+    with ThreadPoolExecutor(4) as pool:
+        together = list(pool.map(lambda name: read(*paths_of(name)), names))
+    assert warnings.filters == filters
+    for one, other in zip(alone, together, strict=True):
+        np.testing.assert_array_equal(one.xy_m, other.xy_m)
 
 
 @pytest.mark.parametrize("names", THEIRS)
@@ -137,6 +169,7 @@ def test_a_cut_off_file_is_refused_for_kloppys_vendors_too(tracking, meta, tmp_p
         ({"events": "statsbomb_event.json", "lineup": "statsbomb_lineup.json"}, (3, 1), 7),
         ({"events": "opta_f24.xml"}, (1, 2), 0),
         ({"events": "wyscout_events_v2.json"}, (3, 2), 9),
+        ({"events": "wyscout_events_v3.json"}, (3, 0), 10),
         (
             {"events": "statsperform_event_ma3.xml", "meta": "statsperform_event_ma1.xml"},
             (2, 1),

@@ -15,7 +15,7 @@ _SMALL_E, _CAPITAL_E = b"eE"
 _POWERS = 10.0 ** np.arange(64)
 
 # These loops allocate nothing, and counting references to their arrays would triple their time.
-_OPTIONS: dict[str, Any] = {"cache": True, "error_model": "numpy", "_nrt": False}
+_OPTIONS: dict[str, Any] = {"cache": True, "nogil": True, "error_model": "numpy", "_nrt": False}
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 
