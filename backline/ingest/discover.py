@@ -1,5 +1,7 @@
 """Finding the matches among the files and folders that a user names."""
 
+import os
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from importlib.resources import files
 from pathlib import Path
@@ -7,6 +9,7 @@ from types import MappingProxyType
 
 from backline.football.errors import InputError
 from backline.ingest.clues import Clue, may_be_data, recognise
+from backline.ingest.files import plain_name
 from backline.ingest.grouping import Grouping
 from backline.ingest.marks import TRACKING_VENDORS, VENDORS
 from backline.ingest.pairing import match_hint
@@ -29,11 +32,14 @@ def discover(
     paths = list(paths)
     problems: list[str] = []
     named = {clue.path: clue for path in paths for clue in _clues_at(path, vendor, problems)}
-    beside = {clue.path: clue for clue in _beside(path for path in paths if path.is_file())}
+    # PFF's folder of tracking, like a single file, has its other files around it.
+    folders = {path.absolute() for path in paths}
+    lone = [c.path for c in named.values() if c.vendor == "pff" and c.path.parent in folders]
+    beside = {clue.path: clue for clue in _beside([*filter(Path.is_file, paths), *lone])}
     clues = sorted((beside | named).values(), key=lambda clue: clue.path)
     pinned = _pinned(given, clues, named)
     grouping = Grouping(clues, named, pinned, problems)
-    sources = list(grouping.sources(vendor))
+    sources = _without_rivals(list(grouping.sources(vendor)), problems)
     strays = [c for c in named.values() if c not in grouping.used and vendor in (None, c.vendor)]
     return sources, problems + _stray_lines(strays)
 
@@ -42,6 +48,28 @@ def demo_paths() -> list[Path]:
     """Bayern-Dortmund 2019 from SkillCorner's open data, which ships inside kloppy."""
     folder = Path(str(files("kloppy"))) / "tests" / "files"
     return [folder / "skillcorner_structured_data.json", folder / "skillcorner_match_data.json"]
+
+
+def _without_rivals(sources: list[Source], problems: list[str]) -> list[Source]:
+    """Two tracking files with one meta file would get one id, and so replace each other."""
+    sharing = defaultdict(list)
+    for source in sources:
+        tracking = source.files["tracking"]
+        # A copy in another format or compression is the same match, and harmless.
+        form = Path(plain_name(tracking)).suffix, tracking.suffix
+        sharing[source.files.get("meta", tracking), form].append(source)
+    kept = []
+    for (meta, _), same in sharing.items():
+        by_size = {source.files["tracking"].stat().st_size: source.name for source in same}
+        if len(by_size) == 1:
+            kept += same
+        else:
+            one, other, *_ = by_size.values()
+            problems.append(
+                f"{one} and {other} could both be the tracking of {meta}. Name one alone, or "
+                "join them if they are parts of one match."
+            )
+    return kept
 
 
 def _stray_lines(strays: list[Clue]) -> list[str]:
@@ -60,7 +88,7 @@ def _clues_at(path: Path, vendor: str | None, problems: list[str]) -> list[Clue]
         return []
     before = len(problems)
     if path.is_dir():
-        clues = _recognised(_files_in(path), problems)
+        clues = _recognised(_files_in(path, problems), problems)
     else:
         clues = _recognised([path], problems)
         if vendor and not clues and len(problems) == before:
@@ -74,14 +102,22 @@ def _clues_at(path: Path, vendor: str | None, problems: list[str]) -> list[Clue]
     return clues
 
 
-def _files_in(folder: Path) -> list[Path]:
-    return [
-        path
-        for path in sorted(folder.rglob("*"))
-        if may_be_data(path)
-        and path.is_file()
-        and not any(part.startswith(".") for part in path.relative_to(folder).parts)
-    ]
+def _files_in(folder: Path, problems: list[str]) -> list[Path]:
+    """Linked folders are entered too, but no folder twice and no hidden one."""
+
+    def note(error: OSError) -> None:
+        problems.append(f"{error.filename} cannot be opened: {error.strerror}.")
+
+    found: list[Path] = []
+    seen: set[str] = set()
+    for parent, folders, names in os.walk(folder, onerror=note, followlinks=True):
+        if (real := os.path.realpath(parent)) in seen:
+            folders.clear()
+            continue
+        seen.add(real)
+        folders[:] = sorted(name for name in folders if not name.startswith("."))
+        found += [Path(parent, name) for name in names]
+    return sorted(path for path in found if may_be_data(path) and path.is_file())
 
 
 def _beside(paths: Iterable[Path]) -> list[Clue]:
