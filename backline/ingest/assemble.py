@@ -18,6 +18,7 @@ MAX_PERIOD_S = 3 * 3600
 MAX_PLAYERS = 30_000  # broadcast tracking has a few thousand unidentified tracks
 _RUN_OFF_M = 5.0
 _MAX_OFF_PITCH = 0.25
+_MAX_BEYOND_TOUCHLINES = 0.05
 _SAMPLED_POSITIONS = 50_000
 
 
@@ -65,6 +66,9 @@ def _fault(raw: RawTracking) -> str | None:
             f"positions that reach x = {x_m:.4g} and y = {y_m:.4g} cannot be metres from the "
             "centre spot. Convert them."
         )
+    along, across = (xy_m > width_m / 2 + _RUN_OFF_M).mean(axis=0)
+    if across > _MAX_BEYOND_TOUCHLINES and not along:
+        return "y runs along the pitch and x across it. Swap them."
     return None
 
 

@@ -10,7 +10,8 @@ from backline.football.errors import InputError
 
 DTYPES: dict[type, Any] = {str: pl.String, int: pl.Int64, float: pl.Float64, bool: pl.Boolean}
 
-_NO_NUMBER = ["nan", "na", "n/a", "#n/a", "null", "none", "-"]
+_MISSING = ["nan", "na", "n/a", "#n/a", "null"]
+_NO_NUMBER = [*_MISSING, "none", "-"]
 _YES = ["true", "t", "yes", "y", "1", "1.0", "1,0", "wahr", "vrai", "verdadero", "vero", "waar"]
 _NO = ["false", "f", "no", "n", "0", "0.0", "0,0", "falsch", "faux", "falso", "onwaar"]
 _TRUTHS = dict.fromkeys(_YES, True) | dict.fromkeys(_NO, False)
@@ -31,17 +32,26 @@ def typed(
     table = _numbers(path, table, numeric, separator) if numeric else table
     for name, kind in kinds.items():
         if kind is bool:
+            table = table.with_columns(blanked(name))
             words = table[name].str.to_lowercase()
             values = words.replace_strict(_TRUTHS, default=None, return_dtype=pl.Boolean)
         elif kind is int:
             values = table[name].cast(pl.Int64, strict=False)
             values = values.set(values != table[name], None)
+        elif kind is str:
+            # pandas writes the id 7 as 7.0 once its column has an empty cell.
+            values = table[name].str.normalize("NFC").str.replace(r"^(\d+)[.,]0$", "$1")
         else:
-            values = table[name].str.normalize("NFC") if kind is str else table[name]
+            values = table[name]
         if kind in _EXPECTED:
             _refuse(path, table, name, values.is_null(), f"is not {_EXPECTED[kind]}. Correct it.")
         table = table.with_columns(values)
     return table
+
+
+def blanked(name: str) -> pl.Expr:
+    """A text column with null for NA and the like, which R and others write in an empty cell."""
+    return pl.when(~pl.col(name).str.to_lowercase().is_in(_MISSING)).then(name)
 
 
 def _numbers(path: Path, table: pl.DataFrame, names: list[str], separator: str) -> pl.DataFrame:

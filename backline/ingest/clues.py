@@ -58,7 +58,8 @@ def _by_columns(path: Path) -> Clue | None:
     except InputError:
         return None
     as_tracking = len(set(tracking) - names) <= 1 and {"x", "y"} <= names
-    as_events = len(set(events) - names) <= 1 and "type" in names
+    called_events = "event" in plain_name(path) and "player" not in names
+    as_events = len(set(events) - names) <= 1 and ("type" in names or called_events)
     if as_tracking and as_events:
         as_events = "track" not in plain_name(path) and path.stat().st_size < _MAX_EVENT_BYTES
     if as_tracking or as_events:

@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from itertools import groupby
 from pathlib import Path
 
 import numpy as np
@@ -36,7 +37,7 @@ def with_actions(
     match: Match, actions: Iterable[Action], source: Path | str, attack_right: bool = False
 ) -> Match:
     """The match with these events. With `attack_right`, their acting team always attacks +x."""
-    rows = _on_period_clocks(actions)
+    rows = _on_period_clocks(match, actions)
     if not rows:
         raise InputError(f"{source} holds no event of play. Export it again, or leave it out.")
     fits = checked_fits(match, _touches(rows, attack_right), source)
@@ -87,16 +88,26 @@ def with_feed(match: Match, feed: Feed) -> Match:
     )
 
 
-def _on_period_clocks(actions: Iterable[Action]) -> list[Action]:
+def _on_period_clocks(match: Match, actions: Iterable[Action]) -> list[Action]:
     """In order of time, without the shoot-out, each period counted from its own start."""
     rows = [row for row in actions if row.period in PERIOD_STARTS_S and math.isfinite(row.time_s)]
     rows.sort(key=lambda row: (row.period, row.time_s))
-    first_s = {row.period: row.time_s for row in reversed(rows)}
-    late = {n for n, time_s in first_s.items() if time_s >= PERIOD_STARTS_S[n] - MAX_OFFSET_S}
+    times_s = {n: [row.time_s for row in own] for n, own in groupby(rows, lambda row: row.period)}
+    late = {number for number, own in times_s.items() if _on_match_clock(match, number, own)}
     return [
         replace(row, time_s=row.time_s - PERIOD_STARTS_S[row.period]) if row.period in late else row
         for row in rows
     ]
+
+
+def _on_match_clock(match: Match, period: int, times_s: list[float]) -> bool:
+    """A period's first row may simply come late, so the tracking has a say."""
+    start_s = PERIOD_STARTS_S[period]
+    as_given, moved = (
+        sum(match.frame_at(period, time_s - by_s) is not None for time_s in times_s)
+        for by_s in (0, start_s)
+    )
+    return times_s[0] >= start_s - MAX_OFFSET_S and moved >= as_given
 
 
 def _touches(rows: list[Action], attack_right: bool) -> Touches:

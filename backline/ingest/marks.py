@@ -151,11 +151,11 @@ VENDORS = {
         "backline.ingest.plain",
         {
             "tracking": Mark(
-                name=r"tracking\.(?:csv|parquet)",
+                name=r"tracking\.(?:[ct]sv|parquet)",
                 columns=("period", "time_s", "team", "player", "x", "y"),
             ),
             "events": Mark(
-                name=r"events\.(?:csv|parquet)", columns=("period", "time_s", "team", "type")
+                name=r"events\.(?:[ct]sv|parquet)", columns=("period", "time_s", "team", "type")
             ),
         },
         events_suit_any=True,

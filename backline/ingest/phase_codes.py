@@ -6,11 +6,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from lxml import etree
-
 from backline.football.errors import InputError
 from backline.football.match import MatchInfo, Side
-from backline.ingest.files import read_bytes
+from backline.ingest.markup import read_xml
 
 
 def phase_name(typed: str) -> str:
@@ -20,10 +18,7 @@ def phase_name(typed: str) -> str:
 
 def instances(path: Path) -> Iterator[tuple[str, float, float, str, dict[str, str]]]:
     """Where each is, its start and end in the video, its code, and its labels by group."""
-    try:
-        root = etree.fromstring(read_bytes(path), etree.XMLParser(resolve_entities=False))
-    except etree.XMLSyntaxError as error:
-        raise InputError(f"{path} is cut off or is not XML ({error}). Export it again.") from error
+    root = read_xml(path)
     if root.find(".//instance") is None:
         raise InputError(f"{path} holds no Sportscode instances. Export the timeline as XML.")
     for instance in root.iter("instance"):

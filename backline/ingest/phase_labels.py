@@ -182,7 +182,7 @@ def _seconds(where: str, period: int, time: str | float) -> float:
         raise InputError(f"{where}: there is no period {period}. Periods are 1 to 4.")
     if isinstance(time, str):
         try:
-            clock_period, time_s = parse_clock(time if ":" in time else "")
+            clock_period, time_s = parse_clock(time.replace(",", ".") if ":" in time else "")
         except InputError as error:
             raise InputError(
                 f"{where}: {time!r} is not a match time. Write 63:20 throughout, or seconds."

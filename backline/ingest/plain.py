@@ -12,8 +12,9 @@ from backline.football.errors import InputError
 from backline.football.match import NOBODY, Match, MatchInfo, Player, Side
 from backline.ingest.actions import PLAY, Action
 from backline.ingest.assemble import assemble
+from backline.ingest.cells import blanked
 from backline.ingest.feed import with_actions
-from backline.ingest.raw import SHOOT_OUT, Files, Pitch, RawTracking, period_clock
+from backline.ingest.raw import SHOOT_OUT, Files, Pitch, RawTracking, period_clock, same_match
 from backline.ingest.tables import find_header, folded, read_table, table_pieces
 
 _WHEN = {"period": int, "time_s": float}
@@ -21,7 +22,7 @@ _TRACKING = {**_WHEN, "team": str}
 _TRACKING_DETAILS = {"player": str, "x": float, "y": float, "z": float, "possession": str}
 _TRACKING_DETAILS |= {"in_play": bool, "team_name": str, "match_id": str}
 _EVENTS = {**_WHEN, "type": str}
-_EVENT_DETAILS = {"team": str, "x": float, "y": float}
+_EVENT_DETAILS = {"team": str, "x": float, "y": float, "match_id": str}
 _BALL = 2
 _SIDES = {side.value: side.code for side in Side}
 _TEAMS = {**_SIDES, "ball": _BALL, "referee": NOBODY, "unknown": NOBODY}
@@ -34,8 +35,8 @@ _PERIOD_MS = 1 << 40
 def read(vendor: str, files: Files, pitch_m: Pitch) -> Match:
     path = files["tracking"]
     names = find_header(path, _TRACKING).names
-    pieces = [_compact(path, rows) for rows in table_pieces(path, _TRACKING, _TRACKING_DETAILS)]
-    match = assemble(_raw(path, pl.concat(pieces), pitch_m), path)
+    pieces = table_pieces(path, _TRACKING, _TRACKING_DETAILS, exported=True)
+    match = assemble(_raw(path, pl.concat([_compact(path, p) for p in pieces]), pitch_m), path)
     ignored = [name for name in names if name and name not in _TRACKING | _TRACKING_DETAILS]
     match = replace(match, quality={**match.quality, "unknown_columns": ", ".join(ignored)})
     return add_events(match, vendor, files) if "events" in files else match
@@ -43,8 +44,11 @@ def read(vendor: str, files: Files, pitch_m: Pitch) -> Match:
 
 def add_events(match: Match, vendor: str, files: Files) -> Match:
     path = files["events"]
-    rows = read_table(path, _EVENTS, _EVENT_DETAILS)
+    rows = read_table(path, _EVENTS, _EVENT_DETAILS).with_columns(blanked("team"))
     _check_periods(path, rows)
+    match_id = _only(path, rows["match_id"])
+    if match_id and match.info.id and "tracking" in files:
+        same_match(path, {match_id}, files["tracking"], match.info.id)
     teams = {match.info.team(side).lower(): side.code for side in Side if match.info.team(side)}
     sides = _codes(path, rows, "team", teams | _SIDES)
     words = [_TYPES.get(word, word) for word in map(folded, rows["type"])]
@@ -73,6 +77,7 @@ def add_events(match: Match, vendor: str, files: Files) -> Match:
 
 def _compact(path: Path, rows: pl.DataFrame) -> pl.DataFrame:
     _check_periods(path, rows)
+    rows = rows.with_columns(blanked("possession"), blanked("match_id"))
     team = _codes(path, rows, "team", _TEAMS)
     if len(unnamed := rows.filter(team.is_in(list(_SIDES.values())) & rows["player"].is_null())):
         raise InputError(f"{path}, line {unnamed['line'][0]}: player is empty. Give any id.")

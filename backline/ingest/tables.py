@@ -8,6 +8,7 @@ from pathlib import Path
 from types import MappingProxyType
 
 import polars as pl
+import polars.selectors as cs
 
 from backline.football.errors import InputError
 from backline.ingest.cells import DTYPES, typed
@@ -37,9 +38,9 @@ def read_table(
 
 
 def table_pieces(
-    path: Path, columns: Mapping[str, type], optional: Mapping[str, type]
+    path: Path, columns: Mapping[str, type], optional: Mapping[str, type], exported: bool = False
 ) -> Iterator[pl.DataFrame]:
-    """`read_table`, a few megabytes at a time."""
+    """`read_table`, a few megabytes at a time. If `exported`, a short last row was cut off."""
     kinds = {**columns, **optional}
     header = find_header(path, columns)
     if lacking := [name for name in columns if folded(name) not in header.names]:
@@ -49,8 +50,8 @@ def table_pieces(
     if twice := [name for name in kinds if header.names.count(folded(name)) > 1]:
         raise InputError(f"{path} has two columns called {twice[0]}. Remove one.")
     yield pl.DataFrame(schema={n: DTYPES[k] for n, k in kinds.items()} | {"line": pl.Int64})
-    for cells in _csv_cells(path, header) if header.line else _parquet_cells(path):
-        table = typed(path, _named(cells, header, kinds), kinds, header.separator)
+    for cells in _csv_cells(path, header, exported) if header.line else _parquet_cells(path):
+        table = typed(path, _named(path, cells, header, kinds), kinds, header.separator)
         for name in columns:
             if len(empty := table.filter(pl.col(name).is_null())):
                 raise InputError(f"{path}, line {empty['line'][0]}: {name} is empty. Fill it in.")
@@ -77,8 +78,6 @@ def find_header(path: Path, wanted: Collection[str]) -> Header:
         return Header([folded(name) for name in _parquet(path, 0, 0).columns])
     if start.startswith(b"PK\x03\x04"):
         raise InputError(f"{path} is a workbook or an archive. Save the table as CSV UTF-8.")
-    if b"\0" in start:
-        raise _not_utf8(path)
     lines = re.split(r"\r\n?|\n", start.decode(errors="replace"))[:_MAX_TITLE_LINES]
     headers = (
         Header([folded(cell) for cell in next(csv.reader([text], delimiter=mark))], line, mark)
@@ -86,20 +85,26 @@ def find_header(path: Path, wanted: Collection[str]) -> Header:
         for mark in _SEPARATORS
     )
     names = {folded(name) for name in wanted}
-    return max(headers, key=lambda header: len(names.intersection(header.names)))
+    best = max(headers, key=lambda header: len(names.intersection(header.names)))
+    if "\0" in lines[best.line - 1]:
+        raise _not_utf8(path)
+    return best
 
 
 def folded(name: str) -> str:
     return re.sub(r"[\W_]+", "_", name.casefold()).strip("_")
 
 
-def _named(cells: pl.DataFrame, header: Header, names: Collection[str]) -> pl.DataFrame:
+def _named(path: Path, cells: pl.DataFrame, header: Header, names: Collection[str]) -> pl.DataFrame:
     """The wanted columns as text, without empty rows and repeats of the header."""
     found = {
         name: pl.nth(header.names.index(folded(name))).cast(pl.String).str.strip_chars()
         for name in names
         if folded(name) in header.names
     }
+    for name in found:
+        if (kind := cells.dtypes[header.names.index(folded(name))]).is_nested():
+            raise InputError(f"{path} has a {kind} in each cell of {name}. Give one value a row.")
     table = cells.select(
         *(found.get(name, pl.lit(None, pl.String)).replace("", None).alias(name) for name in names),
         "line",
@@ -109,12 +114,16 @@ def _named(cells: pl.DataFrame, header: Header, names: Collection[str]) -> pl.Da
     return table.filter(~empty & pl.col(first).str.to_lowercase().ne_missing(first))
 
 
-def _csv_cells(path: Path, header: Header) -> Iterator[pl.DataFrame]:
+def _csv_cells(path: Path, header: Header, exported: bool) -> Iterator[pl.DataFrame]:
     line = 1
     for block in blocks(path, _end_of_rows):
         text = block.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
         if line == 1:
             text, line = b"".join(text.split(b"\n", header.line)[header.line :]), header.line + 1
+        last = text.rpartition(b"\n")[2].strip(b" ")
+        if exported and last and last.count(header.separator.encode()) < len(header.names) - 1:
+            line += text.count(b"\n")
+            raise InputError(f"{path} ends in the middle of line {line}. Export it again.")
         if text.strip():
             yield _cells(path, text, header, line)
         line += text.count(b"\n")
@@ -152,6 +161,7 @@ def _cells(path: Path, text: bytes, header: Header, first_line: int) -> pl.DataF
 def _parquet_cells(path: Path) -> Iterator[pl.DataFrame]:
     first = 0
     while len(rows := _parquet(path, first, _PARQUET_ROWS)):
+        rows = rows.with_columns(cs.duration().dt.total_microseconds() / 1e6)
         numbered = rows.rename({name: str(number) for number, name in enumerate(rows.columns)})
         yield numbered.with_columns(line=pl.int_range(pl.len()) + first + 1)
         first += len(rows)

@@ -52,8 +52,7 @@ def real_matches(shared_data):
 def test_inferred_possession_agrees_with_the_vendor_on_matches_it_has_not_seen(real_matches):
     for match in (m for m in real_matches if m.info.id in ("1996435", "2006229")):
         blank = replace(match, in_play=~match.in_play, possession=np.zeros_like(match.possession))
-        tracked = match.in_play & match.present[:, BALL] & match.present[:, :BALL].any(axis=1)
-        assert np.mean((inferred(blank).possession == match.possession)[tracked]) >= 0.9
+        assert np.mean((inferred(blank).possession == match.possession)[match.in_play]) >= 0.9
 
 
 def test_swapping_the_teams_swaps_the_inferred_possession(match):

@@ -34,6 +34,7 @@ def xml(*instances):
     [
         HEADER + "7,1,61.5,70,away,low_block\n7,2,10,20,home,press\n",
         HEADER + "7,1,1:01.5,1:10,atletico,Low Block\n7,2,45:10,45:20,REDS,Press\n",
+        HEADER + '7.0,1,"1:01,5",1:10,away,low_block\n7.0,2,45:10,45:20,home,press\n',
         "Coding\n\nPeriod;Start_s;End_s;Team;Label\r\n1;61,5;70;Away;low-block\r\n2;10;20;Home;press",
     ],
 )
@@ -92,6 +93,7 @@ def test_skillcorner_labels_both_teams(read):
         ("7.xml", xml((1, 2, "Press", ""))[:-9], "cut off"),
         ("7.xml", xml((1, 2, "Press", "")), "--team"),
         ("7.xml", xml(("", 2, "Home press", "")), "no start or end"),
+        ("7.xml", '<!DOCTYPE a [<!ENTITY b "press">]><a>&b;</a>', "declares a document type"),
         ("7.xml", "<a/>", "no Sportscode instances"),
     ],
 )

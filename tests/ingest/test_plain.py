@@ -1,6 +1,9 @@
 """The plain tables, as people save them."""
 
+from datetime import timedelta
+
 import numpy as np
+import polars as pl
 import pytest
 
 from backline.football.errors import InputError
@@ -55,6 +58,7 @@ def test_a_spreadsheets_way_of_saving_gives_the_same_match(exported, tmp_path):
         ("tracking", "0.2,home,7", "0.2,home,", "line 5: player is empty"),
         ("tracking", "1,0.2,ball", "7,0.2,ball", "line 7: period 7 is not 1 to 4"),
         ("tracking", "-19,Ajax", "-19,PSV", "team_name 'Ajax' and 'PSV'"),
+        ("tracking", ",1.5,0.1,\n", ",1.", "run.csv ends in the middle of line 7"),
         ("events", "time_s", "minute", "notes.csv has no column time_s"),
         ("events", "Ajax,Free Kick", ",goal", "line 2: team is empty"),
         ("events", "1,0.1,Ajax,Free Kick\n", "", "notes.csv holds no event"),
@@ -80,3 +84,48 @@ def test_events_go_only_to_tracking_that_is_clearly_theirs(tmp_path, names, pair
     sources, problems = discover([tmp_path])
     assert [s.files["tracking"].name for s in sources if len(s.paths) == 2] == paired
     assert len(problems) == (not paired)
+
+
+@pytest.mark.parametrize(("tracked_s", "event_s"), [(2500, 2500), (2400, 2400), (2700, 0)])
+def test_a_late_first_event_stays_on_the_clock_of_its_tracking(tmp_path, tracked_s, event_s):
+    tracking = TRACKING.replace("1,0.", f"2,{tracked_s}.")
+    events = f"period,time_s,team,type\n2,{tracked_s}.1,home,foul\n"
+    (foul,) = read(folder_of(tmp_path, tracking, events)).events
+    assert foul.time_s == pytest.approx(event_s + 0.1)
+
+
+@pytest.mark.parametrize(
+    ("ids", "cause"), [("ab", "has match_id 'a' and 'b'"), ("bb", "is of match b, but")]
+)
+def test_events_of_other_matches_are_refused(tmp_path, ids, cause):
+    tracking = TRACKING.replace("team_name", "match_id").replace("Köln", "a").replace("Ajax", "a")
+    events = "match_id,period,time_s,team,type\n" + "".join(f"{i},1,0.1,home,shot\n" for i in ids)
+    with pytest.raises(InputError, match=cause):
+        read(folder_of(tmp_path, tracking, events))
+
+
+def test_empty_cells_and_ids_as_r_and_pandas_write_them(tmp_path):
+    tracking = (
+        '"",period,time_s,team,player,x,y,possession,in_play\n'
+        "1,1,0,home,7.0,-9,3,NA,NA\n2,1,0,ball,NA,1,1,away,TRUE\n3,1,0.1,home,7,-9,3,NA,NA\n"
+    )
+    match = read(folder_of(tmp_path, tracking, EVENTS.replace("Ajax", "NA")))
+    assert [player.id for player in match.players] == ["7"]
+    assert match.in_play.all() and (match.possession == Side.AWAY.code).all()
+
+
+def test_parquet_times_may_be_durations_but_not_lists(tmp_path):
+    rows = pl.read_csv(TRACKING.encode())
+    durations = pl.Series([timedelta(seconds=time_s) for time_s in rows["time_s"]])
+    rows.with_columns(time_s=durations).write_parquet(tmp_path / "run.parquet")
+    assert read(tmp_path).xy_m[1, BALL].tolist() == pytest.approx([1.0, 0.1])
+    rows.with_columns(x=pl.concat_list("x", "y")).write_parquet(tmp_path / "run.parquet")
+    with pytest.raises(InputError, match="in each cell of x"):
+        read(tmp_path)
+
+
+def test_events_without_a_type_are_not_taken_for_tracking(tmp_path):
+    (folder_of(tmp_path) / "notes.csv").unlink()
+    (tmp_path / "events.csv").write_text("period,time_s,team,action,x,y\n1,0.1,home,shot,9,9\n")
+    with pytest.raises(InputError, match=r"events\.csv has no column type"):
+        read(tmp_path)

@@ -110,6 +110,11 @@ def test_live_frames_with_only_the_ball_are_masked(rows, from_rows):
     assert not again.present[50:100, :BALL].any() and not again.xy_m[50:100, :BALL].any()
 
 
+def test_live_frames_with_nobody_are_masked(rows, from_rows):
+    again = from_rows(rows.with_columns(pl.when(~during(5, 10)).then(pl.col("x", "y"))))
+    assert again.in_play[50:100].all() and not again.present[50:100].any()
+
+
 @pytest.mark.parametrize("z_m", [0.0, -10.0])
 def test_a_ball_at_the_origin_is_missing_and_only_short_gaps_are_bridged(
     match, rows, from_rows, z_m
@@ -162,13 +167,22 @@ def test_an_abandoned_match_loads_and_the_rest_is_counted(
     assert {lost.reason for lost in dropped if lost.period == 2} == {"outside the tracking"}
 
 
+def test_a_period_without_an_end_in_the_metadata_loads(tmp_path):
+    tracking, meta = SAMPLES / "pff_3812.jsonl", SAMPLES / "pff_metadata_3812.json"
+    (data,) = json.loads(meta.read_text("utf-8"))
+    ends = [key for key in data if key.startswith("endPeriod")]
+    (tmp_path / meta.name).write_text(json.dumps([data | dict.fromkeys(ends)]))
+    assert ends and read(tracking, meta=tmp_path / meta.name).periods == read(tracking).periods
+
+
 def test_a_shoot_out_is_not_play(match, exported, tmp_path):
     kicks = [Row(kind, 5, 15.0, Side.HOME, None) for kind in ("penalty", "goal")]
     halves = [*exported.halves, replace(exported.halves[0], number=5)]
     again = read(
         layouts.table(replace(exported, halves=halves, rows=exported.rows + kicks), tmp_path)
     )
-    assert (again.periods, again.events) == (match.periods, match.events)
+    assert_same_positions(match, again)
+    assert [period.number for period in again.periods] == [1, 2] and again.events == match.events
 
 
 def test_pff_goals_are_those_that_counted(exported, tmp_path):
@@ -239,6 +253,11 @@ def test_each_file_cut_off_is_refused_by_name(exported, layout, tmp_path):
 def test_units_that_cannot_be_metres_are_refused(rows, from_rows, change):
     with pytest.raises(InputError, match=r"tracking\.parquet, .* cannot be metres"):
         from_rows(rows.with_columns(change))
+
+
+def test_x_across_the_pitch_is_refused(rows, from_rows):
+    with pytest.raises(InputError, match="Swap them"):
+        from_rows(rows.with_columns(x="y", y="x"))
 
 
 def test_files_of_different_matches_are_refused(exported, downloads, tmp_path):
