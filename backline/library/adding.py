@@ -7,13 +7,14 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from backline.football.arrays import Mask
 from backline.football.errors import InputError
-from backline.football.match import Match
+from backline.football.match import HZ, Match
 from backline.ingest import ids
 from backline.ingest.source import Details, Loaded, Source
 from backline.library.deriving import store_derived
 from backline.library.indexing import Indexing
-from backline.library.recipe import Derived, Recipe, derive
+from backline.library.recipe import Derived, Recipe, derive, tracked
 from backline.storage import matches as stored
 from backline.storage.matches import StoredMatch
 
@@ -122,14 +123,28 @@ class Adding(Indexing):
             for done, future in enumerate(workers.in_order(prepare, jobs)):
                 source, fingerprint = jobs[done]
                 with _noting_problems(outcome):
-                    outcome.added.append(self._write(source.name, fingerprint, *future.result()))
+                    known = outcome.added + outcome.unchanged
+                    new_match = self._write(source.name, fingerprint, *future.result(), known)
+                    outcome.added.append(new_match)
                 self._progress("Adding matches", done + 1, len(jobs))
 
-    def _write(self, name: str, fingerprint: str, match: Match, derived: Derived) -> StoredMatch:
+    def _write(
+        self,
+        name: str,
+        fingerprint: str,
+        match: Match,
+        derived: Derived,
+        same_call: Sequence[StoredMatch],
+    ) -> StoredMatch:
         store = self._store_or_new()
         with store.locked():
             if old := self._earlier_version(name, match):
-                _check_nothing_is_lost(name, old, derived)
+                if any(old.id == other.id for other in same_call):
+                    raise InputError(
+                        f"{name} is a second version of match {old.id}, and the other is in "
+                        "the library. To use this one, add it alone."
+                    )
+                _check_nothing_is_lost(name, self.match(old.id), match)
                 if old.id != match.info.id:
                     match = ids.renamed(match, old.id)
                     derived = derive(match, self._recipe())
@@ -186,11 +201,18 @@ def _noting_problems(outcome: Added) -> Iterator[None]:
         outcome.problems.append(str(error))
 
 
-def _check_nothing_is_lost(name: str, old: StoredMatch, derived: Derived) -> None:
-    for key, what in (("tracked_minutes", "tracking"), ("event_minutes", "events")):
-        if derived.summary[key] < _MAX_SHRINKAGE * old.summary[key]:
-            raise InputError(
-                f"{name} comes with {derived.summary[key]:.0f} minutes of {what}, and the stored "
-                f"match {old.id} has {old.summary[key]:.0f}. Is a file missing or cut off? "
-                f"To replace it all the same, first run `backline remove {old.id}`."
-            )
+def _check_nothing_is_lost(name: str, old: Match, new: Match) -> None:
+    """Period by period: the file of one half must not replace that of the other."""
+    for what, covered in (("tracking", tracked), ("events", lambda match: match.has_events)):
+        before, after = (_minutes_by_period(match, covered(match)) for match in (old, new))
+        for period, minutes in before.items():
+            if (left := after.get(period, 0)) < _MAX_SHRINKAGE * minutes:
+                raise InputError(
+                    f"{name} comes with {left:.0f} minutes of {what} in period {period}, and the "
+                    f"stored match {old.info.id} has {minutes:.0f}. Is a file missing or cut off? "
+                    f"To replace it all the same, first run `backline remove {old.info.id}`."
+                )
+
+
+def _minutes_by_period(match: Match, covered: Mask) -> dict[int, float]:
+    return {p.number: float(covered[p.start : p.stop].sum()) / HZ / 60 for p in match.periods}

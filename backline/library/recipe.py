@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from backline.encoders.cards import read_card
+from backline.football.arrays import Mask
 from backline.football.episode import Anchor, Episode
 from backline.football.match import BALL, HZ, Match
 from backline.football.phase import PhaseLabels
@@ -75,12 +76,13 @@ def load_encoder(weights: Path) -> "DualEncoder":
     return weights_io.load(DualEncoder(), weights)
 
 
-def tracked_minutes(match: Match) -> float:
-    return round(float((teams_in_view(match) & match.present[:, BALL]).sum()) / HZ / 60, 2)
+def tracked(match: Match) -> Mask:
+    """The frames that show the ball and both teams."""
+    return np.asarray(teams_in_view(match) & match.present[:, BALL])
 
 
-def event_minutes(match: Match) -> float:
-    return round(float(match.has_events.sum()) / HZ / 60, 2)
+def _minutes(frames: Mask) -> float:
+    return round(float(frames.sum()) / HZ / 60, 2)
 
 
 def _summary(
@@ -89,8 +91,8 @@ def _summary(
     anchors = Counter([episode.anchor for episode in episodes] + [lost.anchor for lost in dropped])
     return {
         "episodes": len(episodes),
-        "tracked_minutes": tracked_minutes(match),
-        "event_minutes": event_minutes(match),
+        "tracked_minutes": _minutes(tracked(match)),
+        "event_minutes": _minutes(match.has_events),
         "events": Counter(event.kind.value for event in match.events if not event.implied),
         "anchors": {anchor.value: anchors[anchor] for anchor in Anchor},
         "dropped": [asdict(lost) for lost in dropped],

@@ -80,7 +80,7 @@ def episodes_at(connection: Connection, rows: Sequence[int]) -> list[Episode]:
 
 
 def windows_at(connection: Connection, rows: Sequence[int]) -> Windows:
-    return _windows(b"".join([window for _, window in _in_order(connection, _WINDOWS, rows)]))
+    return _windows(b"".join([row[-1] for row in _in_order(connection, _WINDOWS, rows)]))
 
 
 def _windows(content: bytes) -> Windows:
