@@ -13,6 +13,7 @@ from backline.tactics.summaries import Kind, Move, figure, number
 
 _PLAIN_MOVES = (Move.FORWARD, Move.PATIENT)
 _GROW_WITH_VIEW = ("defence_width_m", "defence_depth_m", "defenders_goal_side")
+_KEPT_OFF_BY_LAW = ("pressure_m", "defenders_near_ball")
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,6 +31,31 @@ class Play:
     def summary(self) -> str:
         return summaries.masked_summary(self.facts, self.kind)
 
+    def chose(self, fact: str) -> bool:
+        """Whether the fact is the defence's doing. Nobody may press a dead ball, and nearly
+        everyone is goal-side of a corner flag."""
+        if fact == "defenders_goal_side":
+            return self.kind is not Kind.CORNER
+        return not (self.kind.restart and fact in _KEPT_OFF_BY_LAW)
+
+
+@dataclass(frozen=True, slots=True)
+class Gap:
+    """A trait in which a result's defence stands apart from the query's."""
+
+    trait: Trait
+    own: float
+    other: float  # the query's
+
+    @property
+    def size(self) -> float:
+        """1 for the least that is worth telling."""
+        return abs(self.own - self.other) / self.trait.notable
+
+    @property
+    def unit(self) -> str:
+        return " m" * (FACT_BY_NAME[self.trait.fact].unit == "m")
+
 
 @dataclass(frozen=True, slots=True)
 class Claim:
@@ -46,16 +72,28 @@ Menu = dict[str, list[Claim]]
 
 def checked_claims(query: Play | None, play: Play) -> Menu:
     """Without a query the attack is described; with one, compared."""
-    facts, asked = play.facts, query.facts if query else {}
     slots = {
         "ball": _ball(query, play),
-        "runs": _alike(wording.RUNS, facts, asked),
-        "shape": _did(wording.SHAPE, facts),
-        "cover": _did(wording.COVER, facts),
-        "shape_change": _differs(wording.SHAPE, facts, asked),
-        "cover_change": _differs(wording.COVER, facts, asked),
+        "runs": _alike(wording.RUNS, play.facts, query.facts if query else {}),
+        "shape": _did(wording.SHAPE, play),
+        "cover": _did(wording.COVER, play),
+        "shape_change": _differs(wording.SHAPE, query, play),
+        "cover_change": _differs(wording.COVER, query, play),
     }
     return {slot: found for slot, claims in slots.items() if (found := list(claims))}
+
+
+def gaps(traits: Sequence[Trait], query: Play, play: Play) -> Iterator[Gap]:
+    """Those that neither the camera nor the laws of the game account for."""
+    for trait in traits:
+        if not all(dependable(p.facts, trait.fact) and p.chose(trait.fact) for p in (query, play)):
+            continue
+        own, other = number(play.facts, trait.fact), number(query.facts, trait.fact)
+        # A defence that stepped up gave no ground, so "less ground" would be the wrong words.
+        if own is None or other is None or min(own, other) < 0:
+            continue
+        if (gap := Gap(trait, own, other)).size >= 1:
+            yield gap
 
 
 def _ball(query: Play | None, play: Play) -> Iterator[Claim]:
@@ -83,10 +121,11 @@ def _alike(likenesses: Sequence[Likeness], facts: Facts, asked: Facts) -> Iterat
             yield Claim(like.words, like.fact, figures, 1 - 0.15 * place - 0.3 * gap / like.within)
 
 
-def _did(traits: Sequence[Trait], facts: Facts) -> Iterator[Claim]:
+def _did(traits: Sequence[Trait], play: Play) -> Iterator[Claim]:
+    facts = play.facts
     for place, trait in enumerate(traits):
         value, level = number(facts, trait.fact), summaries.level(facts, trait.fact)
-        if value is None or level is None or not trait.levels[level]:
+        if value is None or level is None or not trait.levels[level] or not play.chose(trait.fact):
             continue
         if level < 2 and trait.fact in _GROW_WITH_VIEW and not dependable(facts, trait.fact):
             continue
@@ -98,16 +137,9 @@ def _did(traits: Sequence[Trait], facts: Facts) -> Iterator[Claim]:
         yield Claim(trait.levels[level], trait.fact, figures, interest)
 
 
-def _differs(traits: Sequence[Trait], facts: Facts, asked: Facts) -> Iterator[Claim]:
-    for trait in traits:
-        if not (dependable(facts, trait.fact) and dependable(asked, trait.fact)):
-            continue
-        own, other = number(facts, trait.fact), number(asked, trait.fact)
-        # A defence that stepped up gave no ground, so "less ground" would be the wrong words.
-        if own is None or other is None or min(own, other) < 0:
-            continue
-        if (gap := abs(own - other)) >= trait.notable:
-            unit = " m" * (FACT_BY_NAME[trait.fact].unit == "m")
-            figures = " against ".join(figure(trait.fact, value) + unit for value in (own, other))
-            words, sign = (trait.more, 1) if own > other else (trait.less, -1)
-            yield Claim(words, trait.fact, figures, gap / trait.notable, sign * trait.caution)
+def _differs(traits: Sequence[Trait], query: Play | None, play: Play) -> Iterator[Claim]:
+    for gap in gaps(traits, query, play) if query else ():
+        trait = gap.trait
+        figures = " against ".join(figure(trait.fact, v) + gap.unit for v in (gap.own, gap.other))
+        words, sign = (trait.more, 1) if gap.own > gap.other else (trait.less, -1)
+        yield Claim(words, trait.fact, figures, gap.size, sign * trait.caution)

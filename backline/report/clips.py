@@ -11,20 +11,14 @@ from backline.football.arrays import Floats, Mask
 from backline.football.episode import Episode
 from backline.football.match import BALL, HZ, NOBODY, Match, MatchInfo, Side
 from backline.football.pitch import GOAL_X_M, LENGTH_M, WIDTH_M
-from backline.football.window import (
-    ANCHOR_STEP,
-    EPISODE_TIMES_S,
-    OUTFIELD_DEFENDERS,
-    SEARCH_TIMES_S,
-    Windows,
-)
+from backline.football.window import EPISODE_TIMES_S, SEARCH_TIMES_S, Windows
+from backline.llm.view import with_view
 from backline.report import words
 from backline.tactics.windows import cut
 
 CLIP_TIMES_S = np.linspace(EPISODE_TIMES_S[0], EPISODE_TIMES_S[-1], 15 * HZ + 1)
 _PAGE_STEP_S = 0.2  # the player glides between steps, and every frame would double a page's size
 _FADE_S = 0.8
-_WHOLE_TEAM = 9  # outfield players
 _ROOM_BEHIND_BALL_M = 12.0
 _TIGHTEST_VIEW_M = -16.0
 
@@ -76,11 +70,8 @@ class Clip:
         return (self.result and self.result.rationale) or self.note
 
     def differences(self, query: "Clip") -> list[str]:
-        seen = [
-            c.track.searched().present[0, ANCHOR_STEP, OUTFIELD_DEFENDERS] for c in (query, self)
-        ]
-        whole_teams = min(defenders.sum() for defenders in seen) >= _WHOLE_TEAM
-        return words.differences(query.episode, self.episode, whole_teams)
+        asked, own = (with_view(clip.episode, clip.track.searched()) for clip in (query, self))
+        return words.differences(asked, own)
 
     def to_json(self, query: "Clip | None" = None) -> dict[str, object]:
         return self.episode.to_json() | {

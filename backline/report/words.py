@@ -4,7 +4,9 @@ from collections.abc import Sized
 
 from backline.football.episode import SET_PIECES, Detail, Episode, Outcome
 from backline.football.match import MatchInfo
-from backline.tactics.facts import FACT_BY_NAME
+from backline.llm.claims import Gap, Play, gaps
+from backline.llm.wording import COVER, SHAPE
+from backline.tactics.summaries import figure
 
 _ENDINGS = {
     Detail.GOAL: "Goal",
@@ -21,14 +23,14 @@ _ENDINGS = {
     Detail.UNRESOLVED: "Ending not seen",
 }
 
-# Per fact: the least gap that tracking can be trusted on, and the words for more and for less.
-_DIFFERENCES = {
-    "line_height_m": (2.0, "Line {} higher", "Line {} deeper"),
-    "pressure_m": (1.5, "{} farther off the ball", "{} closer to the ball"),
-    "defenders_goal_side": (1, "{} more goal-side", "{} fewer goal-side"),
-    "defence_width_m": (3.0, "{} wider", "{} narrower"),
-    "defenders_in_box": (1, "{} more in the box", "{} fewer in the box"),
+_MORE_AND_LESS = {
+    "line_height_m": ("Line {} higher", "Line {} deeper"),
+    "pressure_m": ("{} farther off the ball", "{} closer to the ball"),
+    "defenders_goal_side": ("{} more goal-side", "{} fewer goal-side"),
+    "defence_width_m": ("{} wider", "{} narrower"),
+    "defenders_in_box": ("{} more in the box", "{} fewer in the box"),
 }
+_TAGGED = [trait for trait in (*SHAPE, *COVER) if trait.fact in _MORE_AND_LESS]
 _MOST_DIFFERENCES = 3
 
 
@@ -57,20 +59,21 @@ def tone(episode: Episode) -> str:
     return "stopped" if episode.outcome is Outcome.STOPPED_BY_DEFENSE else "neutral"
 
 
-def differences(query: Episode, other: Episode, whole_teams: bool) -> list[str]:
-    """What stands out in `other`'s defence beside the query's, largest first. Unless both
-    are nearly all in view, only pressure is compared: the camera would make the other gaps."""
+def differences(query: Episode, other: Episode) -> list[str]:
+    """What stands out in `other`'s defence beside the query's, largest first. A rationale is
+    shown with these, so they are drawn from the same gaps."""
     if (query.anchor in SET_PIECES) != (other.anchor in SET_PIECES):
         return []  # one is measured at the kick and the other after it
-    found = []
-    for name in _DIFFERENCES if whole_teams else ["pressure_m"]:
-        least, more, less = _DIFFERENCES[name]
-        ours, theirs, fact = query.facts.get(name), other.facts.get(name), FACT_BY_NAME[name]
-        if isinstance(ours, int | float) and isinstance(theirs, int | float):
-            gap = theirs - ours
-            amount = f"{abs(gap):.0f}" + " m" * (fact.unit == "m")
-            found.append((abs(gap) / least, (more if gap > 0 else less).format(amount)))
-    return [phrase for size, phrase in sorted(found, reverse=True) if size >= 1][:_MOST_DIFFERENCES]
+    found = sorted(gaps(_TAGGED, Play.of(query), Play.of(other)), key=lambda gap: -gap.size)
+    return [_tag(gap) for gap in found[:_MOST_DIFFERENCES]]
+
+
+def _tag(gap: Gap) -> str:
+    fact = gap.trait.fact
+    more, less = _MORE_AND_LESS[fact]
+    # Rounded first: beside "7 m against 2 m", a tag must not say 6 m.
+    own, other = (float(figure(fact, value)) for value in (gap.own, gap.other))
+    return (more if own > other else less).format(figure(fact, abs(own - other)) + gap.unit)
 
 
 def phase(name: str) -> str:

@@ -52,6 +52,24 @@ def test_part_of_a_defence_is_not_called_narrow():
     assert "they defended deeper (9 m against 18 m) but were tighter" in text
 
 
+@pytest.mark.parametrize(
+    ("anchor", "cover"),
+    [
+        (Anchor.OPEN_PLAY, {"pressure_m", "defenders_goal_side"}),
+        (Anchor.FREE_KICK, {"defenders_goal_side"}),
+        (Anchor.CORNER, set()),
+    ],
+)
+def test_nobody_is_said_to_press_a_dead_ball(anchor, cover):
+    query, found = (
+        episode(BALL | {"pressure_m": pressure_m, "defenders_goal_side": count}, anchor)
+        for pressure_m, count in ((23.6, 7), (21.1, 10))
+    )
+    [[one]] = draft([answer_of(query, found)])
+    for slot in ("cover", "cover_change"):
+        assert {claim.fact for claim in one.menu.get(slot, ())} == cover
+
+
 def test_defenders_are_counted_for_a_moment_that_is_not_stored(library):
     told = library.explain(library.find_at("1", (1, 12.0), 2))
     assert [episode.facts["defenders_in_view"] for episode in (told.query, *told)] == [10] * 3

@@ -8,6 +8,7 @@ from PIL import Image, ImageSequence
 from backline.football.answer import Result
 from backline.football.match import BALL
 from backline.report.clips import CLIP_TIMES_S, clip_of
+from tests.llm.plays import answer_of
 
 ANCHOR = int(np.abs(CLIP_TIMES_S).argmin())
 
@@ -36,11 +37,22 @@ def test_a_player_lost_from_sight_fades_where_he_stood(library, goal):
 
 def test_shapes_are_compared_only_between_teams_in_view(library, goal):
     match = library.match("1")
-    facts = goal.facts | {"line_height_m": goal.facts["line_height_m"] + 6}
+    facts = goal.facts | {"defence_width_m": goal.facts["defence_width_m"] + 6}
     query, other = clip_of(match, goal), replace(goal, facts=facts)
-    assert clip_of(match, other).differences(query) == ["Line 6 m higher"]
+    assert clip_of(match, other).differences(query) == ["6 m wider"]
     match.present[:, goal.attacking_side.other.slots][:, 1:4] = False
     assert clip_of(match, other).differences(query) == []
+
+
+@pytest.mark.parametrize(
+    ("line_m", "tags", "said"),
+    [(7.4, ["Line 5 m higher"], "(7 m against 2 m)"), (4.0, [], "were much like")],
+)
+def test_tags_agree_with_the_rationale(library, goal, line_m, tags, said):
+    query, other = (replace(goal, facts=goal.facts | {"line_height_m": m}) for m in (1.6, line_m))
+    reel = library.reel(library.explain(answer_of(query, other), use_model=False))
+    assert reel.clips[0].differences(reel.query) == tags
+    assert said in reel.clips[0].text
 
 
 def test_pictures_show_both_teams_and_the_gif_runs_at_real_speed(run, goal, tmp_path):
