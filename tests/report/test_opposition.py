@@ -1,3 +1,4 @@
+from dataclasses import replace
 from urllib.parse import unquote
 
 import pytest
@@ -42,6 +43,12 @@ def test_phase_times_are_the_teams_own_in_the_chosen_matches(library):
     assert {time.phase: time.seconds for time in phases} == seconds
     assert sum(time.share for time in phases) == pytest.approx(1)
     assert sum(time.library_share for time in phases) == pytest.approx(1)
+
+
+def test_other_names_for_phases_are_not_blamed_on_the_camera(library, tmp_path):
+    report = library.report("reds", matches=["2"])
+    own = replace(report, phases=(replace(report.phases[0], phase="press", share=1),), blocks=())
+    assert "phase model has none" in library.save_report(own, tmp_path / "a.html").read_text()
 
 
 def test_one_match_makes_a_report_that_says_how_thin_it_is(run, tmp_path):

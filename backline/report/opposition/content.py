@@ -9,7 +9,7 @@ from backline.football.match import MatchInfo
 from backline.football.playlist import Mark
 from backline.report import words
 from backline.report.clips import Clip, Reel
-from backline.tactics.blocks import BlockSize
+from backline.tactics.blocks import BLOCKS, BlockSize
 from backline.tactics.patterns import Attacks
 
 _THIN_MATCHES = 3
@@ -68,6 +68,11 @@ class Report:
     @property
     def main_block(self) -> Block | None:
         return max(self.blocks, key=lambda block: block.time.seconds, default=None)
+
+    @property
+    def knows_blocks(self) -> bool:
+        """False where a club's own phases have other names."""
+        return not self.phases or any(time.phase in BLOCKS for time in self.phases)
 
     @property
     def warnings(self) -> list[str]:
