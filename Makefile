@@ -17,7 +17,7 @@ lint: .venv/installed-dev
 	$(BIN)/lint-imports
 
 # The two FAISS packages install the same module, so one has to go before the other comes.
-gpu: .venv/installed
+gpu: .venv/installed-dev
 	$(BIN)/python -m pip uninstall --yes faiss-cpu
 	$(INSTALL) faiss-gpu || { $(INSTALL) faiss-cpu; exit 1; }
 	$(BIN)/python -c "import faiss; print(faiss.get_num_gpus(), 'GPUs for FAISS')"

@@ -4,7 +4,9 @@ import json
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from safetensors import safe_open
+from safetensors import SafetensorError, safe_open
+
+from backline.football.errors import LibraryError
 
 SHIPPED = Path(__file__).parent / "weights"
 
@@ -13,7 +15,7 @@ SHIPPED = Path(__file__).parent / "weights"
 class ModelCard:
     id: str  # derived from the weights: everything computed with them records it
     task: str
-    seen: tuple[str, ...]  # MatchInfo.key of each match that trained or selected them
+    seen: tuple[str, ...]  # MatchInfo.key of each match that they were trained on
     command: str  # what made them
 
     def to_metadata(self) -> dict[str, str]:
@@ -25,6 +27,12 @@ def shipped_weights(task: str) -> Path:
 
 
 def read_card(path: Path) -> ModelCard:
-    with safe_open(path, framework="numpy") as weights:
-        fields = json.loads(weights.metadata()["card"])
+    try:
+        with safe_open(path, framework="numpy") as weights:
+            fields = json.loads(weights.metadata()["card"])
+    except (OSError, SafetensorError) as error:
+        raise LibraryError(
+            f"The weights {path} are missing or damaged. Restore them, or go back with "
+            "`backline train retrieval --shipped` or `backline train phases --shipped`."
+        ) from error
     return ModelCard(**fields | {"seen": tuple(fields["seen"])})

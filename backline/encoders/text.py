@@ -13,9 +13,12 @@ DEFAULT_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 
 def embed(texts: Sequence[str]) -> Floats:
     """[texts, size], each of length 1."""
-    model = _model(os.environ.get("BACKLINE_TEXT_MODEL") or DEFAULT_MODEL)
-    vectors: Floats = model.encode(list(texts), normalize_embeddings=True, show_progress_bar=False)
+    vectors: Floats = load().encode(list(texts), normalize_embeddings=True, show_progress_bar=False)
     return vectors
+
+
+def load() -> Any:
+    return _model(os.environ.get("BACKLINE_TEXT_MODEL") or DEFAULT_MODEL)
 
 
 @cache

@@ -1,6 +1,7 @@
 """Matching the names that people type."""
 
 import difflib
+import re
 import unicodedata
 from collections.abc import Iterable
 
@@ -20,6 +21,11 @@ def resolve_team(typed: str, teams: Iterable[str]) -> set[str]:
     names = ", ".join(min(spellings[name]) for name in nearest[:6])
     problem = "fits several teams" if hits else "is no team in this library"
     raise NotFoundError(f"{typed!r} {problem}. Did you mean one of: {names}?")
+
+
+def phase_name(typed: str) -> str:
+    """'Low Block', 'low-block' and 'LOW_BLOCK' are one phase."""
+    return re.sub(r"[\W_]+", "_", unicodedata.normalize("NFKC", typed).casefold()).strip("_")
 
 
 def _folded(name: str) -> str:

@@ -1,19 +1,14 @@
 """Sportscode instances, and the teams and phases that their codes name."""
 
 import re
-import unicodedata
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from backline.football.errors import InputError
 from backline.football.match import MatchInfo, Side
+from backline.football.names import phase_name
 from backline.ingest.markup import read_xml
-
-
-def phase_name(typed: str) -> str:
-    """'Low Block', 'low-block' and 'LOW_BLOCK' are one phase."""
-    return re.sub(r"[\W_]+", "_", unicodedata.normalize("NFKC", typed).casefold()).strip("_")
 
 
 def instances(path: Path) -> Iterator[tuple[str, float, float, str, dict[str, str]]]:

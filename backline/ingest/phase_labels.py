@@ -8,10 +8,10 @@ from pathlib import Path
 from backline.football.clock import PERIOD_LENGTHS_S, PERIOD_STARTS_S, parse_clock
 from backline.football.errors import InputError, NotFoundError
 from backline.football.match import MatchInfo, Side
-from backline.football.names import resolve_team
+from backline.football.names import phase_name, resolve_team
 from backline.football.phase import Spell
 from backline.ingest.files import plain_name
-from backline.ingest.phase_codes import instances, phase_name, split_code, whole_word
+from backline.ingest.phase_codes import instances, split_code, whole_word
 from backline.ingest.skillcorner.meta import read_meta
 from backline.ingest.tables import find_header, read_table
 

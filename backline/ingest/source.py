@@ -11,6 +11,9 @@ from backline.ingest import ids
 from backline.ingest.marks import VENDORS
 from backline.ingest.raw import USUAL_PITCH_M, Files, Pitch
 
+READERS_VERSION = 1
+"""Raise it when the same files would give another match: `add` then reads them again."""
+
 
 @dataclass(frozen=True, slots=True)
 class Details:
@@ -40,7 +43,7 @@ class Source:
 
     def fingerprint(self) -> str:
         """Equal for the same files, wherever they lie."""
-        digest = hashlib.sha256(b"" if self.details == Details() else repr(self.details).encode())
+        digest = hashlib.sha256(repr((READERS_VERSION, self.details)).encode())
         for role, path in [*sorted(self.files.items()), *sorted(self.events_files.items())]:
             try:
                 with path.open("rb") as stream:

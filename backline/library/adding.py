@@ -148,11 +148,19 @@ class Adding(Indexing):
                 if old.id != match.info.id:
                     match = ids.renamed(match, old.id)
                     derived = derive(match, self._recipe())
+            elif twin := self._twin(match):
+                warning = f"it repeats match {twin.id}; remove one, or each will find the other"
+                derived.summary["warnings"].append(warning)
             with store.writing() as connection:
                 stored.put_match(store, connection, match, fingerprint)
                 store_derived(connection, match.info.id, derived)
             stored.sweep_frames(store)
             return self._stored_matches(id=match.info.id)[0]
+
+    def _twin(self, match: Match) -> StoredMatch | None:
+        fixture = self._stored_matches(home=match.info.home, away=match.info.away)
+        same_day = next((m for m in fixture if m.date == match.info.date), None)
+        return same_day if same_day and ids.same_play(self.match(same_day.id), match) else None
 
     def _earlier_version(self, name: str, match: Match) -> StoredMatch | None:
         """The stored match that this one corrects. Another match with its id is never that."""

@@ -37,14 +37,17 @@ class Evaluating(Training):
         `retrain` does so for Backline's own as well. Trained rivals are kept, so a run resumes.
         """
         from backline.evaluation.retrieval import benchmark
+        from backline.evaluation.retrieval.scorers import by_dual_encoder
         from backline.ingest.judgements import read_judgements
 
         if seeds < 1:
             raise InputError("Ask for at least one seed.")
         splits = self._splits()
         test, train = splits[Split.TEST], splits[Split.TRAIN]
-        models = self._own_models(test)
-        data = self._benchmark_data(test)
+        own = self._own_weights(test)
+        names = (benchmark.OURS, f"{benchmark.OURS}, last trained")
+        models = {n: [by_dual_encoder(load_encoder(w))] for n, w in zip(names, own, strict=False)}
+        data = self._benchmark_data(test, self._stored_matches())
         known = set(data.episodes.column("id").tolist())
         judged = read_judgements(Path(judgements), known) if judgements else None
         if judged and not {query for query, _ in judged} & set(data.held_out.column("id")):
@@ -61,7 +64,7 @@ class Evaluating(Training):
         bank = self._live_play(bank_matches, benchmark.BANK_EVERY_S)
         found = benchmark.run_benchmark(data, bank, models, judged, seeds, self._progress)
         found.report["test_matches"] = [match.id for match in test]
-        found.report["weights"] = read_card(self._weights("retrieval")).id
+        found.report["weights"] = read_card(own[0]).id
         if judged:
             left_out = {query for query, _ in judged} - set(data.held_out.column("id"))
             found.report["judged_queries_outside_test"] = len(left_out)
@@ -72,15 +75,10 @@ class Evaluating(Training):
         """Past evaluations, oldest first: id, task, finished and report."""
         return list_runs(self._store)
 
-    def _own_models(self, test: list[StoredMatch]) -> dict[str, list["Scorer"]]:
+    def _own_weights(self, test: list[StoredMatch]) -> list[Path]:
         """The weights in use and the last trained, without any that have seen a test match."""
-        from backline.evaluation.retrieval.benchmark import OURS
-        from backline.evaluation.retrieval.scorers import by_dual_encoder
-
-        in_use, latest = (
-            self._weights("retrieval"),
-            weights_path(self._store, "retrieval", "latest"),
-        )
+        in_use = self._weights("retrieval")
+        latest = weights_path(self._store, "retrieval", "latest")
         fair = [
             path
             for path in dict.fromkeys([in_use, latest or in_use])
@@ -92,10 +90,7 @@ class Evaluating(Training):
                 f"The weights in use were trained on the test match {seen}. Run `backline train "
                 "retrieval`, or choose other matches with `backline split --test MATCH`."
             )
-        names = (OURS, f"{OURS}, last trained")
-        return {
-            n: [by_dual_encoder(load_encoder(path))] for n, path in zip(names, fair, strict=False)
-        }
+        return fair
 
     def _retrained(self, train: list[StoredMatch], seed: int) -> "Scorer":
         from backline.encoders.dual_encoder import DualEncoder

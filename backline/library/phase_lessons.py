@@ -7,6 +7,7 @@ from pathlib import Path
 
 from backline.encoders.phases.design import Design
 from backline.football.errors import InputError, LibraryError
+from backline.football.names import phase_name
 from backline.football.phase import PHASE_NAMES, Phase, Spell
 from backline.library.phase_labelling import play_of
 from backline.library.training import Training
@@ -64,7 +65,6 @@ class PhaseLessons(Training, Video):
         return Teacher(design.names, design.rules, design.infer_possession, spells)
 
     def _read_labels(self, paths: list[Path], team: str | None, only: Sequence[str]) -> Teacher:
-        from backline.ingest.phase_codes import phase_name
         from backline.ingest.phase_labels import LabelReader
 
         reader = LabelReader(self._stored_matches(), self.video_offsets, team)

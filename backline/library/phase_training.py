@@ -11,8 +11,8 @@ from backline.football.episode import Split
 from backline.library.phase_labelling import PHASES_VERSION, load_network
 from backline.library.phase_lessons import Paths, PhaseLessons, Teacher
 from backline.storage.matches import StoredMatch
-from backline.storage.models import put_weights
-from backline.storage.phases import replace_own_labels, retire_weights
+from backline.storage.models import put_weights, retire_weights
+from backline.storage.phases import replace_own_labels
 from backline.storage.store import write_whole
 from backline.tactics.phases.lessons import Lesson
 
@@ -78,8 +78,7 @@ class PhaseTraining(PhaseLessons):
 
     def use_shipped_phases(self) -> None:
         """Label every match with the shipped model again."""
-        with self._store.writing() as connection:
-            retire_weights(connection)
+        retire_weights(self._store, "phases")
         self._update_index()
 
     def _labelled_by(self, teacher: Teacher) -> list[StoredMatch]:

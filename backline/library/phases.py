@@ -37,7 +37,7 @@ class Phases(PhaseStudies, Searching):
         from backline.report.phase_files import phases_csv, phases_xml
 
         if format == "csv":
-            return phases_csv(labels)
+            return phases_csv(labels, self.video_offsets(match_id))
         if format == "xml":
             return phases_xml(self.match_info(match_id), labels, self.video_offsets)
         if format != "png":

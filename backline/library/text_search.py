@@ -23,12 +23,14 @@ class TextSearch(Searching):
         It searches open play unless the phrase or `anchor` names a set piece. The first use
         downloads a small sentence-transformers model; the phrase stays on this machine.
         """
-        from backline.encoders.text import embed
+        from backline.encoders.text import embed, load
         from backline.retrieval.search import first_of_each
 
         check_k(k)
         words_of(text)
         wanted = Filters(**filters)
+        self._refresh()
+        load()  # before the transaction, which would hold up every writer during a download
         with self._snapshot() as (connection, index):
             catalogue = index.catalogue
             allowed = allowed_by(index, wanted, OutcomeFilter.NO_SHOT)

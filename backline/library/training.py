@@ -13,7 +13,7 @@ from backline.library.indexing import Indexing
 from backline.library.recipe import load_encoder
 from backline.library.splitting import Splitting
 from backline.storage.matches import StoredMatch
-from backline.storage.models import put_weights
+from backline.storage.models import put_weights, retire_weights
 from backline.storage.store import write_whole
 from backline.tactics import episodes as tactics
 
@@ -74,6 +74,11 @@ class Training(Splitting, Indexing):
         self._update_index()
         return Trained(card, adopted, verdict)
 
+    def use_shipped_retrieval(self) -> None:
+        """Search with the shipped weights again."""
+        retire_weights(self._store, "retrieval")
+        self._update_index()
+
     def _fit_retrieval(
         self, matches: list[StoredMatch], steps: int, seed: int, start_from: Path | None = None
     ) -> "DualEncoder":
@@ -117,21 +122,24 @@ class Training(Splitting, Indexing):
                 "The weights in use stay: no validation match is new to both them and the new "
                 "ones. `backline evaluate retrieval` scores both on the test matches."
             )
-        data = self._benchmark_data(judges)
+        outside_test = [match for match in self._stored_matches() if match.split is not Split.TEST]
+        data = self._benchmark_data(judges, outside_test)
         new, old = (
             validation_score(data, by_dual_encoder(m)) for m in (model, load_encoder(in_use))
         )
         outcome = "The new weights are now in use" if new > old else "The weights in use stay"
         return new > old, f"{outcome}: on validation the new score {new:.3f}, the old {old:.3f}."
 
-    def _benchmark_data(self, held_out: Sequence[StoredMatch]) -> "Data":
+    def _benchmark_data(
+        self, held_out: Sequence[StoredMatch], bank: Sequence[StoredMatch]
+    ) -> "Data":
         from backline.evaluation.retrieval.benchmark import RESPONSE_EVERY_S, Data
         from backline.evaluation.retrieval.protocols import Sample
 
         return Data(
             held_out=Sample(*self._episodes_of(held_out)),
             moments=self._live_play(held_out, RESPONSE_EVERY_S),
-            episodes=Sample(*self._episodes_of(self._stored_matches())),
+            episodes=Sample(*self._episodes_of(bank)),
             pairs=self.pairs(),
         )
 

@@ -40,7 +40,8 @@ def threads(recipe: Recipe, jobs: int) -> Iterator[Workers]:
     from backline.encoders.weights_io import single_threaded
 
     recipe.load()
-    count = min(os.cpu_count() or 1, _MAX_THREADS, jobs)
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    count = min(cores or 1, _MAX_THREADS, jobs)
     with single_threaded():
         pool = ThreadPoolExecutor(count)
         try:

@@ -2,6 +2,8 @@
 
 import csv
 import io
+from collections.abc import Mapping
+from typing import Any
 
 from backline.football.match import MatchInfo
 from backline.football.phase import PhaseLabels
@@ -10,8 +12,13 @@ from backline.report.colours import phase_colour
 from backline.report.sportscode import Instance, VideoOffsets, sportscode_xml
 
 
-def phases_csv(labels: PhaseLabels) -> bytes:
-    rows, text = labels.rows(), io.StringIO()
+def phases_csv(labels: PhaseLabels, starts_s: Mapping[int, float]) -> bytes:
+    """`video_s` is empty in a period whose start in the video is not known."""
+    rows: list[dict[str, Any]] = labels.rows()
+    for row in rows:
+        start_s = starts_s.get(row["period"])
+        row["video_s"] = None if start_s is None else round(start_s + row["second"], 2)
+    text = io.StringIO()
     writer = csv.DictWriter(text, list(rows[0]), lineterminator="\n")
     writer.writeheader()
     writer.writerows(rows)

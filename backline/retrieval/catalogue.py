@@ -7,7 +7,9 @@ import numpy as np
 
 from backline.football.arrays import Ints, Mask
 from backline.football.episode import SET_PIECES, Anchor, Detail, Episode, Split
-from backline.football.names import resolve_team
+from backline.football.errors import InputError
+from backline.football.names import phase_name, resolve_team
+from backline.football.phase import PHASE_NAMES
 from backline.retrieval import contrast
 from backline.retrieval.filters import Filters, OutcomeFilter, Score, Zone
 
@@ -88,15 +90,22 @@ class Catalogue:
         return found.copy()
 
     def allowed(self, filters: Filters, default: OutcomeFilter) -> Mask:
-        outcome = OutcomeFilter(filters.outcome or default)
+        # No shot or goal is `no-shot`: asking for such an anchor means any outcome.
+        telling = filters.anchor in (Anchor.SHOT, Anchor.GOAL, Anchor.PENALTY, Anchor.FOUL)
+        outcome = OutcomeFilter(filters.outcome or (OutcomeFilter.ANY if telling else default))
         mask = self.among("detail", [detail for detail in Detail if outcome.allows(detail)])
-        for name in ("match", "anchor", "score", "split", "phase"):
+        for name in ("match", "anchor", "score", "split"):
             if (word := getattr(filters, name)) is not None:
                 mask &= self.among(name, [word])
         for name in ("attacking_team", "defending_team"):
             if (team := getattr(filters, name)) is not None:
                 teams = self.words["attacking_team"] + self.words["defending_team"]
                 mask &= self.among(name, resolve_team(team, teams))
+        if filters.phase is not None:
+            known = sorted({*PHASE_NAMES, *self.words["phase"]} - {""})
+            if (phase := phase_name(filters.phase)) not in known:
+                raise InputError(f"{filters.phase!r} is no phase. Choose from: {', '.join(known)}.")
+            mask &= self.among("phase", [phase])
         if filters.period is not None:
             mask &= self.columns["period"] == filters.period
         if filters.zone is not None:

@@ -1,6 +1,7 @@
 """A `Match` as it is stored: its arrays as Parquet, a row per frame, and the rest as JSON."""
 
 import io
+import zlib
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -30,8 +31,9 @@ def frames_of(match: Match) -> bytes:
     return content.getvalue()
 
 
-def header_of(match: Match) -> dict[str, Any]:
+def header_of(match: Match, frames: bytes) -> dict[str, Any]:
     return {
+        "crc32": zlib.crc32(frames),  # Parquet itself lets damaged numbers through
         "periods": [asdict(period) for period in match.periods],
         "players": [asdict(player) for player in match.players],
         "events": [asdict(event) for event in match.events],
@@ -42,12 +44,15 @@ def header_of(match: Match) -> dict[str, Any]:
 
 def restore(info: MatchInfo, header: dict[str, Any], frames_file: Path) -> Match:
     try:
-        table = pl.read_parquet(frames_file.read_bytes())
-    except (OSError, pl.exceptions.PolarsError) as error:
+        frames = frames_file.read_bytes()
+    except OSError:
+        frames = b""
+    if zlib.crc32(frames) != header["crc32"]:
         raise LibraryError(
             f"{frames_file}, the tracking of match {info.id}, is missing or damaged. "
             f"Run `backline remove {info.id}` and add the match again."
-        ) from error
+        )
+    table = pl.read_parquet(frames)
     arrays: dict[str, Any] = {name: np.array(table[name].to_numpy()) for name in table.columns}
     return Match(
         info=info,

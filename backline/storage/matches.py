@@ -53,10 +53,11 @@ def put_match(store: Store, connection: Connection, match: Match, fingerprint: s
     """Store a match, or replace it and keep its split. `mark_derived` must follow."""
     from backline.storage.match_file import frames_of, header_of
 
+    frames = frames_of(match)
     values = asdict(match.info) | {
         "fingerprint": fingerprint,
-        "frames_file": store.put_file(_FRAMES, ".parquet", frames_of(match)),
-        "header": header_of(match),
+        "frames_file": store.put_file(_FRAMES, ".parquet", frames),
+        "header": header_of(match, frames),
         "derived_by": "",
         "version": "",
         "summary": {},

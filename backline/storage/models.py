@@ -33,6 +33,13 @@ def put_weights(store: Store, task: str, content: bytes, adopt: bool) -> None:
         store.sweep("models", named)
 
 
+def retire_weights(store: Store, task: str) -> None:
+    """Stop using the library's own weights. Their file goes when others are stored."""
+    with store.writing() as connection:
+        connection.execute(delete(models).filter_by(task=task, role="active"))
+        next_generation(connection)
+
+
 def put_run(store: Store, task: str, report: dict[str, Any]) -> None:
     finished = datetime.now(UTC).isoformat(timespec="seconds")
     with store.writing() as connection:

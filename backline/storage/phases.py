@@ -9,8 +9,8 @@ from sqlalchemy import JSON, Column, ForeignKey, LargeBinary, Table, delete, ins
 from backline.football.match import Side
 from backline.football.phase import PhaseLabels, Spell
 from backline.storage.matches import no_such_match
-from backline.storage.schema import metadata, models
-from backline.storage.store import Connection, next_generation
+from backline.storage.schema import metadata
+from backline.storage.store import Connection
 
 phases = Table(
     "phases",
@@ -65,9 +65,3 @@ def own_labels(connection: Connection) -> dict[str, list[Spell]]:
         row.match: [Spell(**spell | {"side": Side(spell["side"])}) for spell in row.spells]
         for row in connection.execute(select(phase_labels))
     }
-
-
-def retire_weights(connection: Connection) -> None:
-    """Stop using the library's own phase weights."""
-    connection.execute(delete(models).filter_by(task="phases", role="active"))
-    next_generation(connection)

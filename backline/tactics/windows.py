@@ -48,8 +48,3 @@ def live_frames(match: Match, every_s: float) -> Ints:
     frames = frames[(tracked & match.in_play & (match.possession != NOBODY))[frames]]
     steps = frames[:, None] + np.rint(SEARCH_TIMES_S * HZ).astype(np.int64)
     return np.asarray(frames[tracked.take(steps, mode="clip").mean(axis=1) >= _MIN_COVERAGE])
-
-
-def live_windows(match: Match, frames: Ints) -> Windows:
-    """Windows seen from whichever side has the ball at each of `frames`."""
-    return cut(match, frames, match.possession[frames])

@@ -35,6 +35,8 @@ def test_the_json_has_its_fixed_keys(run):
         (["episodes", "--attacking-team", "Bleus"], 1, "Blues"),
         (["train", "retrieval"], 1, "backline split"),
         (["evaluate", "retrieval"], 1, "backline split"),
+        (["episodes", "--phase", "lo_block"], 1, "low_block"),
+        (["index"], 2, "--every-second"),
         (["remove", "1", "9"], 1, "no match '9'"),
     ],
 )

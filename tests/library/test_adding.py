@@ -32,3 +32,8 @@ def test_two_versions_in_one_folder_do_not_take_turns(tmp_path):
                 library.add(tmp_path / "downloads")
             kept.add(library.matches()[0].fingerprint)
         assert len(kept) == 1
+
+
+def test_a_match_under_a_second_id_is_pointed_out(library, downloads):
+    (again,) = library.add(downloads / "1", match_id="cup").added
+    assert "repeats match 1" in again.summary["warnings"][-1]

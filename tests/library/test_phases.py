@@ -42,6 +42,8 @@ def coding(tmp_path):
 def test_csv_and_json_have_a_row_for_each_side_and_second(run, method):
     text = run("phases", 1, "--method", method, "--format", "csv").stdout
     rows = list(csv.DictReader(io.StringIO(text)))
+    video_s = [float(row.pop("video_s")) for row in rows]
+    assert video_s == [int(r["second"]) + 8 * SCENE_S * (r["period"] == "2") for r in rows]
     assert list(rows[0]) == ["period", "second", "side", "phase", "probability"]
     assert len({(r["period"], r["second"], r["side"]) for r in rows}) == len(rows) == 32 * SCENE_S
     assert {"no_phase", "build_up"} <= {row["phase"] for row in rows} <= set(PHASE_NAMES)
@@ -57,8 +59,9 @@ def test_the_table_and_the_timeline(run, tmp_path):
 
 
 def test_sportscode_xml_reads_back_as_the_same_spells(library, run, tmp_path):
+    library.set_video_offsets({"2": {1: 30}})
     assert "backline video" in run("phases", 2, "--format", "xml", status=1).stderr
-    library.set_video_offsets({"2": {1: 30, 2: 1000}})
+    library.set_video_offsets({"2": {2: 1000}})
     (tmp_path / "2.xml").write_bytes(run("phases", 2, "--format", "xml").stdout_bytes)
     reader = LabelReader(library.matches(), library.video_offsets)
     reader.read([tmp_path / "2.xml"])

@@ -141,3 +141,7 @@ def test_a_goal_from_a_set_piece_is_compared_from_the_kick(aleague):
     answer = aleague.find("1899585-p2-1461.0-goal")
     assert answer.to_json()["query"]["id"] == answer.asked.id == "1899585-p2-1461.0-goal"
     assert [episode.anchor for episode in (answer.query, *answer)] == [Anchor.FREE_KICK] * 6
+
+
+def test_asking_for_goals_lifts_the_default_outcome(library, goal):
+    assert {result.anchor for result in library.find(goal.id, anchor="goal")} == {"goal"}

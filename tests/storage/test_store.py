@@ -12,6 +12,7 @@ from alembic.migration import MigrationContext
 from backline import BacklineError, Library, storage
 from backline.football.errors import LibraryError
 from backline.ingest.discover import discover
+from backline.storage.models import put_weights
 from backline.storage.schema import metadata
 from backline.storage.store import Store
 
@@ -82,3 +83,19 @@ def test_a_bad_database_url_is_not_repeated(library):
     with pytest.raises(BacklineError, match="postgresql://user@host") as refused:
         Library.open(library.folder, database_url="mysql://me:secret@localhost/db").matches()
     assert "secret" not in str(refused.value)
+
+
+def test_damaged_tracking_fails_the_check(library):
+    frames = next((library.folder / "matches").iterdir())
+    content = bytearray(frames.read_bytes())
+    content[len(content) // 2] ^= 1
+    frames.write_bytes(content)
+    (problem,) = library.check().problems
+    assert frames.name in problem
+
+
+def test_damaged_weights_name_the_way_back(library, run):
+    put_weights(library._store, "retrieval", b"cut off", adopt=True)
+    assert "train retrieval --shipped" in run("episodes", status=1).stderr
+    run("train", "retrieval", "--shipped")
+    assert library.check().sound

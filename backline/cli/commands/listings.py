@@ -73,8 +73,10 @@ def split(test: tuple[str, ...], val: tuple[str, ...], as_json: bool) -> None:
 
 
 @main.command()
-@click.option("--every-second/--anchors-only", default=None, required=True)
-def index(every_second: bool) -> None:
+@click.option("--every-second/--anchors-only", default=None)
+def index(every_second: bool | None) -> None:
     """Choose what a search can return: only anchors (the default), or any second of live play."""
+    if every_second is None:
+        raise click.UsageError("Give --every-second or --anchors-only.")
     open_library().index_every_second(every_second)
     say("Every second of live play is indexed." if every_second else "Only anchors are indexed.")

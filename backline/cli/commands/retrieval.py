@@ -22,12 +22,17 @@ _DIAGNOSTICS = {
 @click.option("--from-scratch", is_flag=True, help="Do not start from the weights in use.")
 @click.option("--include-val", is_flag=True, help="Also train on val; the result is not adopted.")
 @click.option("--output", type=_FILE, help="Also write the weights to this file.")
-def train_retrieval(**options: Any) -> None:
+@click.option("--shipped", is_flag=True, help="Train nothing: go back to the shipped weights.")
+def train_retrieval(shipped: bool, **options: Any) -> None:
     """Train the search's encoder. An interrupted run resumes.
 
     The new weights replace those in use only if they score better on validation matches that
     neither has seen.
     """
+    if shipped:
+        open_library().use_shipped_retrieval()
+        say("The shipped weights are in use.")
+        return
     given = {name: value for name, value in options.items() if value is not None}
     trained = open_library().train_retrieval(**given)
     say(f"Trained {trained.card.id}. {trained.verdict}")

@@ -27,7 +27,7 @@ BANK_EVERY_S = 4.0
 class Data:
     held_out: Sample  # the episodes of the matches under test
     moments: Sample  # their live play, every RESPONSE_EVERY_S
-    episodes: Sample  # of all matches
+    episodes: Sample  # of every match that may be searched
     pairs: Sequence[Pair]
 
 
@@ -37,6 +37,7 @@ class Evaluation:
     per_query: list[Row]
 
     def save_per_query(self, path: str | Path) -> None:
+        Path(path).parent.mkdir(parents=True, exist_ok=True)
         Path(path).write_bytes(pl.DataFrame(self.per_query).write_csv().encode())
 
 
