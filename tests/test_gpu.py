@@ -47,4 +47,4 @@ def test_lists_clustered_on_a_gpu_hold_every_vector(monkeypatch):
     listed = index.Index()
     listed.add(vectors)
     listed.fit_to_size()
-    assert listed.nearest(vectors[7:8], 1, np.ones(len(vectors), np.bool_)).tolist() == [7]
+    assert listed.nearest(vectors[7:8], 1, np.ones(len(vectors), np.bool_))[1].tolist() == [[7]]

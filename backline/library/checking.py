@@ -94,7 +94,7 @@ def _episode_problems(
 
 
 def _index_problems(connection: Connection, index: "Index") -> list[str]:
-    rows = [row for m in index.versions for row in stored.indexed_episodes(connection, m)[0]]
+    rows = stored.all_rows(connection)
     vectors = index.vectors.ntotal if index.vectors else 0
     if vectors == len(rows) and sorted(rows) == sorted(index.catalogue.columns["row"].tolist()):
         return []

@@ -61,11 +61,13 @@ class Indexing(Deriving):
         if not index.versions.items() <= versions.items():
             index = Index()
         missing = [match for match in matches if match.id not in index.versions]
+        entries = []
         for done, match in enumerate(missing, start=1):
-            rows, episodes, vectors = indexed_episodes(connection, match.id)
-            index.catalogue.extend(rows, episodes, match.split)
+            rows, episodes, vectors, windows = indexed_episodes(connection, match.id)
+            entries.append(index.catalogue.entries(rows, episodes, windows, match.split))
             index.add(vectors)
             self._progress("Indexing", done, len(missing))
+        index.catalogue.extend(entries)
         index.fit_to_size()
         index.generation, index.versions = generation, versions
         # The file only saves time, so a library on a read-only or full disk still answers.

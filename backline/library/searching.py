@@ -145,7 +145,7 @@ def _answer(
     if filters.anchor not in SET_PIECES:
         comparable &= catalogue.same_kind(episode)
     if episode:
-        own_attack = stored.rows_of_attack(connection, episode)
+        own_attack = partial(stored.rows_of_attack, connection, episode)
         same_match |= filters.match == episode.match
         comparable &= catalogue.elsewhere(episode, own_attack, same_match)
     nearest = partial(

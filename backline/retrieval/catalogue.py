@@ -1,15 +1,18 @@
-"""What the filters need to know of every indexed episode, as columns of small integers."""
+"""What filters and shortlists need to know of every indexed episode, as compact columns."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 
 import numpy as np
 
 from backline.football.arrays import Ints, Mask
 from backline.football.episode import SET_PIECES, Anchor, Detail, Episode, Split
 from backline.football.errors import InputError
+from backline.football.match import BALL
 from backline.football.names import phase_name, resolve_team
 from backline.football.phase import PHASE_NAMES
+from backline.football.window import SEARCH_TIMES_S, Windows
 from backline.retrieval import contrast
 from backline.retrieval.filters import Filters, OutcomeFilter, Score, Zone
 
@@ -38,13 +41,19 @@ _COLUMNS: dict[str, type[np.generic]] = {
 _ZONE_BITS = {zone: 1 << bit for bit, zone in enumerate(Zone)}
 _SAME_PLAY_S = 15.0
 _KEPT_MASKS = 32
+_FAR_DM = 10_000  # where an unseen ball is put
+
+Columns = dict[str, np.ndarray]
+
+
+def _no_columns() -> Columns:
+    paths = np.empty((0, len(SEARCH_TIMES_S), 2), np.int16)
+    return {name: np.empty(0, kind) for name, kind in _COLUMNS.items()} | {"ball_dm": paths}
 
 
 @dataclass(slots=True, eq=False)
 class Catalogue:
-    columns: dict[str, np.ndarray] = field(
-        default_factory=lambda: {name: np.empty(0, kind) for name, kind in _COLUMNS.items()}
-    )
+    columns: Columns = field(default_factory=_no_columns)
     words: dict[str, list[str]] = field(default_factory=lambda: {name: [] for name in _WORDS})
 
     _masks: dict[tuple[str, frozenset[str]], Mask] = field(default_factory=dict)
@@ -52,12 +61,18 @@ class Catalogue:
     def __len__(self) -> int:
         return len(self.columns["row"])
 
-    def extend(self, rows: Sequence[int], episodes: Sequence[Episode], split: Split | None) -> None:
-        """Append the episodes of one match."""
-        self._masks.clear()
+    def entries(
+        self,
+        rows: Sequence[int],
+        episodes: Sequence[Episode],
+        windows: Windows,
+        split: Split | None,
+    ) -> Columns:
+        """One match's episodes, for `extend`."""
         first_rows: dict[str, int] = {}
+        code = cache(self._code)
         entries = [
-            {name: self._code(name, word) for name, word in _words_of(episode, split).items()}
+            {name: code(name, word) for name, word in _words_of(episode, split).items()}
             | {name: episode.facts[name] for name in contrast.FACTS}
             | {
                 "row": row,
@@ -70,9 +85,17 @@ class Catalogue:
             }
             for row, episode in zip(rows, episodes, strict=True)
         ]
-        for name, kind in _COLUMNS.items():
-            added = np.array([entry[name] for entry in entries], kind)
-            self.columns[name] = np.concatenate([self.columns[name], added])
+        seen = windows.present[:, :, BALL, None]
+        ball_dm = np.where(seen, windows.xy_m[:, :, BALL] * 10, _FAR_DM)
+        columns = {
+            n: np.array([entry[n] for entry in entries], kind) for n, kind in _COLUMNS.items()
+        }
+        return columns | {"ball_dm": np.rint(ball_dm).astype(np.int16)}
+
+    def extend(self, matches: Sequence[Columns]) -> None:
+        self._masks.clear()
+        for name, column in self.columns.items():
+            self.columns[name] = np.concatenate([column, *(match[name] for match in matches)])
 
     def rows(self, positions: Ints) -> list[int]:
         return [int(row) for row in self.columns["row"][positions].tolist()]
@@ -118,7 +141,9 @@ class Catalogue:
             return self.among("anchor", [query.anchor])
         return self.among("setting", [query.setting if query else Anchor.OPEN_PLAY])
 
-    def elsewhere(self, query: Episode, own_attack: Collection[int], same_match: bool) -> Mask:
+    def elsewhere(
+        self, query: Episode, own_attack: Callable[[], list[int]], same_match: bool
+    ) -> Mask:
         """Other matches; and, if asked or if there is no other, other moments of the query's."""
         other = ~self.among("match", [query.match])
         if other.any() and not same_match:
@@ -126,7 +151,7 @@ class Catalogue:
         own = np.flatnonzero(~other)
         apart = np.abs(self.columns["time_s"][own] - query.time_s) > _SAME_PLAY_S
         apart |= self.columns["period"][own] != query.period
-        other[own] = apart & ~np.isin(self.columns["row"][own], list(own_attack))
+        other[own] = apart & ~np.isin(self.columns["row"][own], own_attack())
         return other
 
     def _code(self, name: str, word: str) -> int:

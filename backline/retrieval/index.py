@@ -14,7 +14,7 @@ from backline.football.arrays import Floats, Ints, Mask
 from backline.retrieval.catalogue import Catalogue
 
 EXACT_UP_TO = 100_000  # vectors; above this the index is split into lists, and a few are searched
-_PROBED_VECTORS = 25_000  # how many of the allowed vectors a search through lists should meet
+_PROBED_VECTORS = 12_000  # how many of the allowed vectors a search through lists should meet
 _TRAINING_PER_LIST = 40
 
 
@@ -43,31 +43,27 @@ class Index:
             self.vectors.train(vectors[:: max(1, len(vectors) // (lists * _TRAINING_PER_LIST))])
             self.vectors.add(vectors)
 
-    def nearest(self, queries: Floats, count: int, allowed: Mask) -> Ints:
-        """Positions of the `count` allowed vectors nearest to any of `queries`, nearest first."""
+    def nearest(self, queries: Floats, count: int, allowed: Mask) -> tuple[Floats, Ints]:
+        """[queries, found]: the distances and positions of the `count` allowed vectors nearest to
+        each query, nearest first; fewer only if no more exist."""
         total = int(np.count_nonzero(allowed))
-        count = min(count, total)
-        if not count:
-            return np.empty(0, np.int64)
+        if not (count := min(count, total)):
+            return np.empty((len(queries), 0)), np.empty((len(queries), 0), np.int64)
         bits = np.packbits(allowed, bitorder="little")
         selector = faiss.IDSelectorBitmap(len(bits), faiss.swig_ptr(bits))
         share = max(_PROBED_VECTORS, 4 * count) / total
         while True:
-            found = self._search(queries, count, selector, share)
-            if len(found) >= count or share >= 1:
-                return found[:count]
+            parameters = self._parameters(selector, share)
+            squares, positions = self.vectors.search(queries, count, params=parameters)
+            if (positions >= 0).all() or share >= 1:
+                return np.sqrt(squares.clip(0)), positions
             share *= 4
 
-    def _search(self, queries: Floats, count: int, selector: Any, share: float) -> Ints:
+    def _parameters(self, selector: Any, share: float) -> Any:
         if isinstance(self.vectors, faiss.IndexFlat):
-            parameters = faiss.SearchParameters(sel=selector)
-        else:
-            probes = int(np.ceil(min(share, 1) * self.vectors.nlist))
-            parameters = faiss.SearchParametersIVF(sel=selector, nprobe=probes)
-        distances, positions = self.vectors.search(queries, count, params=parameters)
-        ordered = positions.ravel()[np.argsort(distances.ravel(), kind="stable")]
-        ordered = ordered[ordered >= 0]
-        return np.asarray(ordered[np.sort(np.unique(ordered, return_index=True)[1])])
+            return faiss.SearchParameters(sel=selector)
+        probes = int(np.ceil(min(share, 1) * self.vectors.nlist))
+        return faiss.SearchParametersIVF(sel=selector, nprobe=probes)
 
     def to_bytes(self) -> bytes:
         header = json.dumps([self.generation, self.versions, self.catalogue.words]).encode()

@@ -6,11 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from backline.football.arrays import Floats, Ints, Mask
+from backline.football.match import BALL
 from backline.football.window import Windows
 from backline.retrieval.index import Index
-from backline.tactics.distance import attack_distance
+from backline.tactics.distance import CAP_M, attack_distance
 
 SHORTLIST = 200
+_WIDER = 5
+_PER_BALL_M = 0.07  # in the vectors' units, which are about 10 m
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -32,7 +35,7 @@ def search(
     attacks = index.catalogue.columns["attack"]
     size = max(SHORTLIST, 5 * k // 2)
     while True:
-        shortlist = index.nearest(vectors, size, allowed)
+        shortlist = _shortlist(index, query, vectors, size, allowed)
         if len(shortlist) < size or len(np.unique(attacks[shortlist])) >= k:
             break
         size *= 4
@@ -42,6 +45,19 @@ def search(
     return Hits(shortlist[best], distance_m[0, best], mirrored[0, best])
 
 
-def first_of_each(attacks: Ints) -> Ints:
-    """Where each possession first appears in a ranking."""
-    return np.sort(np.unique(attacks, return_index=True)[1])
+def _shortlist(index: Index, query: Windows, vectors: Floats, size: int, allowed: Mask) -> Ints:
+    """Vectors alone cannot tell near-identical plays apart, and a large library has many. So FAISS
+    returns more than are wanted, and the ball's path, which is in memory, thins them out."""
+    apart, positions = index.nearest(vectors, _WIDER * size, allowed)
+    if (seen := query.present[0, :, BALL]).any():
+        paths_dm = index.catalogue.columns["ball_dm"].take(positions, axis=0).astype(np.float32)
+        both_dm = 10 * np.stack([w.xy_m[0, :, BALL] for w in (query, query.mirrored())])
+        gaps_m = np.abs((paths_dm - both_dm[:, None]).view(np.complex64)[..., 0]) / 10
+        apart = apart + gaps_m.clip(max=CAP_M) @ (seen * np.float32(_PER_BALL_M / seen.sum()))
+    ordered = positions.ravel()[np.argsort(apart.ravel(), kind="stable")]
+    return np.asarray(ordered[first_of_each(ordered)][:size])
+
+
+def first_of_each(ranking: Ints) -> Ints:
+    """Where each value, such as a possession, first appears."""
+    return np.sort(np.unique(ranking, return_index=True)[1])

@@ -1,12 +1,12 @@
 """Episodes, with the vectors and windows that a search needs."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from sqlalchemy import Connection, Row, Select, bindparam, delete, insert, select
+from sqlalchemy import Connection, Result, Row, Select, bindparam, delete, insert, select
 
 from backline.football.episode import Anchor, Detail, Episode
 from backline.football.errors import NotFoundError
@@ -28,9 +28,7 @@ _EPISODES: Select[Any] = select(
     matches.c.away,
 ).join(matches)
 _IN_ORDER = (episodes.c.match, episodes.c.period, episodes.c.time_s, episodes.c.id)
-_WANTED = episodes.c.row.in_(bindparam("rows", expanding=True))
-_WINDOWS = select(episodes.c.row, episodes.c.search_window).where(_WANTED)
-_EPISODES_AT = _EPISODES.where(_WANTED)
+_EPISODES_AT = _EPISODES.where(episodes.c.row.in_(bindparam("rows", expanding=True)))
 _QUERY = _EPISODES.add_columns(episodes.c.query_vectors, episodes.c.search_window).where(
     episodes.c.id == bindparam("id")
 )
@@ -76,11 +74,19 @@ def list_episodes(
 
 
 def episodes_at(connection: Connection, rows: Sequence[int]) -> list[Episode]:
-    return [_episode(row) for row in _in_order(connection, _EPISODES_AT, rows)]
+    found = _in_order(rows, lambda some: connection.execute(_EPISODES_AT, {"rows": some}))
+    return [_episode(row) for row in found]
 
 
 def windows_at(connection: Connection, rows: Sequence[int]) -> Windows:
-    return _windows(b"".join([row[-1] for row in _in_order(connection, _WINDOWS, rows)]))
+    def fetch(some: Sequence[int]) -> Result[Any]:
+        # Binding hundreds of parameters would take longer than the query.
+        numbers = ",".join([f"{row:d}" for row in some])
+        return connection.exec_driver_sql(
+            f'SELECT "row", search_window FROM episodes WHERE "row" IN ({numbers})'
+        )
+
+    return _windows(b"".join([row[-1] for row in _in_order(rows, fetch)]))
 
 
 def _windows(content: bytes) -> Windows:
@@ -106,20 +112,25 @@ def rows_of_attack(connection: Connection, episode: Episode) -> list[int]:
 
 def indexed_episodes(
     connection: Connection, match_id: str
-) -> tuple[list[int], list[Episode], NDArray[np.float32]]:
-    """One match's rows, episodes and index vectors."""
-    query = _EPISODES.add_columns(episodes.c.index_vector).where(episodes.c.match == match_id)
-    rows = connection.execute(query.order_by(*_IN_ORDER)).all()
+) -> tuple[list[int], list[Episode], NDArray[np.float32], Windows]:
+    """One match's rows, episodes, index vectors and windows."""
+    query = _EPISODES.add_columns(episodes.c.index_vector, episodes.c.search_window)
+    rows = connection.execute(query.where(episodes.c.match == match_id).order_by(*_IN_ORDER)).all()
     vectors = np.array([np.frombuffer(row.index_vector, _FLOAT) for row in rows], np.float32)
-    return [row.row for row in rows], [_episode(row) for row in rows], vectors
+    windows = _windows(b"".join(row.search_window for row in rows))
+    return [row.row for row in rows], [_episode(row) for row in rows], vectors, windows
+
+
+def all_rows(connection: Connection) -> list[int]:
+    return list(connection.scalars(select(episodes.c.row)))
 
 
 def _in_order(
-    connection: Connection, query: Select[Any], rows: Sequence[int]
+    rows: Sequence[int], fetch: Callable[[Sequence[int]], Result[Any]]
 ) -> Iterator[Row[Any]]:
     for start in range(0, len(rows), _BATCH):
         wanted = rows[start : start + _BATCH]
-        found = {row[0]: row for row in connection.execute(query, {"rows": wanted}).all()}
+        found = {row[0]: row for row in fetch(wanted).all()}
         yield from map(found.__getitem__, wanted)
 
 

@@ -28,7 +28,7 @@ def everything(library):
     with library._store.reading() as connection:
         return {
             match.id: (
-                *indexed_episodes(connection, match.id)[1:],
+                *indexed_episodes(connection, match.id)[1:3],
                 library.phases(match.id).rows(),
                 library.match(match.id).xy_m,
             )

@@ -28,10 +28,10 @@ def index(request):
 def test_a_filtered_search_returns_all_that_it_can_and_nothing_else(index, seed, share, count):
     rng = np.random.default_rng(seed)
     allowed, queries = rng.random(len(VECTORS)) < share, VECTORS[rng.integers(3000, size=2)] + 0.01
-    found = index.nearest(queries, count, allowed)
-    assert len(set(found)) == len(found) == min(count, allowed.sum())
-    assert allowed[found].all()
-    distances = cdist(queries, VECTORS).min(axis=0)
-    assert (np.diff(distances[found]) > -0.01).all()
-    if share == 1:
-        assert distances[found[0]] < 0.05
+    for query, apart, found in zip(queries, *index.nearest(queries, count, allowed), strict=True):
+        assert len(set(found)) == len(found) == min(count, allowed.sum())
+        assert allowed[found].all()
+        np.testing.assert_allclose(apart, cdist([query], VECTORS[found])[0], atol=0.01)
+        assert (np.diff(apart) >= 0).all()
+        if share == 1:
+            assert apart[0] < 0.05
