@@ -21,7 +21,7 @@ from benchmarks.common import ALEAGUE, print_table
 from benchmarks.copies import store_copy, varied
 
 WINDOWS = 1_000_000
-TIMED, SCANNED, K = 200, 20, 10
+SCANNED, K = 20, 10
 
 
 def real_play(library):
@@ -70,8 +70,9 @@ def main(folder):
     build(library, played, windows, copies)
     own = library.episodes(match=library.matches()[0].id)
     queries = [episode.id for episode in own if episode.setting is Anchor.OPEN_PLAY]
+    library.find(queries.pop(), K)
     found, seconds = {}, []
-    for query in [queries[0], *(queries * TIMED)[:TIMED]]:
+    for query in queries * 2:
         start = time.perf_counter()
         found[query] = {result.id for result in library.find(query, K)}
         seconds.append(time.perf_counter() - start)
@@ -82,17 +83,15 @@ def main(folder):
     recall = np.mean(
         [len(found[query] & top) / K for query, top in zip(checked, tops, strict=True)]
     )
-    median_s, slow_s = np.percentile(seconds[1:], [50, 95])
+    print(f"{len(played) * (copies + 1):,} windows, {len(queries)} queries")
+    print(f"The exact scan takes {1000 * scan_s:.0f} ms; {recall:.1%} of its top {K} are found\n")
+    passes = np.percentile(np.reshape(seconds, (2, -1)), [50, 95], axis=1).T
     print_table(
-        ["Windows", "Median", "95th percentile", "Exact scan", "Ratio", "Exact top 10 found"],
-        [
-            (
-                f"{len(played) * (copies + 1):,}",
-                *(f"{1000 * time_s:.1f} ms" for time_s in (median_s, slow_s, scan_s)),
-                f"{scan_s / median_s:.0f}",
-                f"{recall:.3f}",
-            )
-        ],
+        ["Pass", "Median", "95th percentile", "Scan / median"],
+        (
+            (name, *(f"{1000 * time_s:.1f} ms" for time_s in times_s), f"{scan_s / times_s[0]:.0f}")
+            for name, times_s in zip(("First", "Second"), passes, strict=True)
+        ),
     )
 
 
