@@ -3,7 +3,6 @@
 import os
 import subprocess
 import sys
-import time
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,6 +14,14 @@ ALEAGUE = (
 
 BACKLINE = (sys.executable, "-m", "backline")
 
+# A process's peak memory starts at its parent's, so the parent has to be small.
+_LAUNCHER = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
+
 
 @dataclass(frozen=True)
 class Cost:
@@ -24,12 +31,9 @@ class Cost:
 
 def run(*command: object) -> Cost:
     """A whole process's wall time and peak memory."""
-    start = time.perf_counter()
-    process = subprocess.Popen([str(part) for part in command], stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise RuntimeError(f"{command} failed")
-    return Cost(time.perf_counter() - start, usage.ru_maxrss / 1024)
+    launcher = [sys.executable, "-S", "-c", _LAUNCHER, *map(str, command)]
+    seconds, peak = subprocess.run(launcher, stdout=subprocess.PIPE, check=True).stdout.split()
+    return Cost(float(seconds), int(peak) / (2**20 if sys.platform == "darwin" else 2**10))
 
 
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
