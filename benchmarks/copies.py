@@ -5,7 +5,6 @@ from dataclasses import replace
 import numpy as np
 
 from backline.encoders.augment import vary
-from backline.football.match import Side
 from backline.football.window import Windows
 from backline.library.deriving import store_derived
 from backline.library.recipe import Derived, ask, load_encoder
@@ -26,15 +25,7 @@ def store_copy(library, original, episodes, windows, number, teams=None, queries
     info = replace(match.info, id=name, home=home, away=away)
     xy_m = match.xy_m * np.float32([1, (-1) ** number]) + np.float32(number % 9 / 10)
     named = [
-        replace(
-            episode,
-            id=f"{name}:{episode.id}",
-            match=name,
-            attack=f"{name}:{episode.attack}",
-            attacking_team=info.team(episode.attacking_side),
-            defending_team=info.team(Side(episode.attacking_side).other),
-        )
-        for episode in episodes
+        replace(e, id=f"{name}:{e.id}", match=name, attack=f"{name}:{e.attack}") for e in episodes
     ]
     windows, encoder = varied(windows, number), load_encoder(recipe.retrieval_weights)
     asking = ask(encoder, windows) if queries else np.empty((len(named), 2, 0))

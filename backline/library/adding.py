@@ -14,9 +14,10 @@ from backline.ingest import ids
 from backline.ingest.source import Details, Loaded, Source
 from backline.library.deriving import store_derived
 from backline.library.indexing import Indexing
-from backline.library.recipe import Derived, Recipe, derive, tracked
+from backline.library.recipe import Derived, Recipe, derive
 from backline.storage import matches as stored
 from backline.storage.matches import StoredMatch
+from backline.tactics.windows import tracked_frames
 
 _MAX_SHRINKAGE = 0.95
 
@@ -211,7 +212,7 @@ def _noting_problems(outcome: Added) -> Iterator[None]:
 
 def _check_nothing_is_lost(name: str, old: Match, new: Match) -> None:
     """Period by period: the file of one half must not replace that of the other."""
-    for what, covered in (("tracking", tracked), ("events", lambda match: match.has_events)):
+    for what, covered in (("tracking", tracked_frames), ("events", lambda match: match.has_events)):
         before, after = (_minutes_by_period(match, covered(match)) for match in (old, new))
         for period, minutes in before.items():
             if (left := after.get(period, 0)) < _MAX_SHRINKAGE * minutes:

@@ -11,13 +11,13 @@ import numpy as np
 from backline.encoders.cards import read_card
 from backline.football.arrays import Mask
 from backline.football.episode import Anchor, Episode
-from backline.football.match import BALL, HZ, Match
+from backline.football.match import HZ, Match
 from backline.football.phase import PhaseLabels
 from backline.football.window import Windows
 from backline.library.phase_labelling import PHASES_VERSION, label_phases, load_network
 from backline.storage.episodes import Encoded
 from backline.tactics import episodes as tactics
-from backline.tactics.windows import teams_in_view
+from backline.tactics.windows import tracked_frames
 
 if TYPE_CHECKING:
     from backline.encoders.dual_encoder import DualEncoder, Vectors
@@ -76,11 +76,6 @@ def load_encoder(weights: Path) -> "DualEncoder":
     return weights_io.load(DualEncoder(), weights)
 
 
-def tracked(match: Match) -> Mask:
-    """The frames that show the ball and both teams."""
-    return np.asarray(teams_in_view(match) & match.present[:, BALL])
-
-
 def _minutes(frames: Mask) -> float:
     return round(float(frames.sum()) / HZ / 60, 2)
 
@@ -91,7 +86,7 @@ def _summary(
     anchors = Counter([episode.anchor for episode in episodes] + [lost.anchor for lost in dropped])
     return {
         "episodes": len(episodes),
-        "tracked_minutes": _minutes(tracked(match)),
+        "tracked_minutes": _minutes(tracked_frames(match)),
         "event_minutes": _minutes(match.has_events),
         "events": Counter(event.kind.value for event in match.events if not event.implied),
         "anchors": {anchor.value: anchors[anchor] for anchor in Anchor},

@@ -39,9 +39,14 @@ def teams_in_view(match: Match) -> Mask:
     return np.asarray(home & away)
 
 
+def tracked_frames(match: Match) -> Mask:
+    """The frames that show the ball and both teams."""
+    return np.asarray(teams_in_view(match) & match.present[:, BALL])
+
+
 def live_frames(match: Match, every_s: float) -> Ints:
     """Moments of live play, on a grid of `every_s`, whose search window is mostly tracked."""
-    tracked = teams_in_view(match) & match.present[:, BALL]
+    tracked = tracked_frames(match)
     frames = np.concatenate(
         [np.arange(period.start, period.stop, round(every_s * HZ)) for period in match.periods]
     )
